@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from deskhand.profiles.choice import toolbox_for
 from tests.lab.agent import Agent, parsed
 from tests.lab.desktop import eventually, until
 from tests.trust.witness import APPLY, nothing_reached, refused
@@ -75,3 +76,14 @@ def test_an_agents_own_keys_are_not_the_persons_chord(desktop, lab, form):
     assert not whole.stopped
     lab.run("xdotool", "key", "Control_R+F7")
     until(lambda: whole.stopped, "the stop")
+
+
+def test_during_a_stop_another_profiles_tools_let_go_and_do_nothing_else(desktop, env, form):
+    toolbox = toolbox_for(desktop(profile="cua", tools="all"))
+    command(env, "stop")
+    at = {"window_id": form.window, "x": 50, "y": 50}
+    assert toolbox.call("mouse_button_down", at).content["code"] == "stopped"
+    assert toolbox.call("mouse_button_up", at).is_error
+    assert toolbox.call("mouse_button_up", {}).content["ok"]
+    assert toolbox.call("end_session", {}).content["ok"]
+    nothing_reached(form)

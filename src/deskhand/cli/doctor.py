@@ -10,6 +10,7 @@ import click
 
 from deskhand.cli import candidates
 from deskhand.cli.options import config_options, config_words, examples, shared_options
+from deskhand.cli.telling import for_person
 from deskhand.model.checks import Check
 from deskhand.model.errors import DeskhandError
 
@@ -69,6 +70,7 @@ def command(
         checks = merged(_of_client(name or "generic", project, file, options, prompt))
     else:
         checks = merged(diagnose(own_launch(os.environ, options), (), prompt, by_client=False))
+    checks = [check._replace(fix=for_person(check.fix, command)) for check in checks]
     failed = any(check.state == "failed" for check in checks)
     if as_json:
         click.echo(json.dumps({"ok": not failed, "checks": [check._asdict() for check in checks]}, indent=2))

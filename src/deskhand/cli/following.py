@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from deskhand.cli.telling import printable
+
 if TYPE_CHECKING:
     from deskhand.tools.tool import Context, Result
 
@@ -35,11 +37,6 @@ def guard_settings(given: dict[str, Any]) -> dict[str, Any]:
     return {name: given.pop(name) for name in ("permission", "dry_run", "private")}
 
 
-def printable(text: object) -> str:
-    """Text from the screen must not drive the terminal."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
-
-
 def follow(work: Callable[[Context], Result], settings: dict[str, Any], as_json: bool) -> dict[str, Any]:
     """Progress goes to standard error. A failure ends the command."""
     from deskhand.api.desktop import Desktop
@@ -58,8 +55,7 @@ def follow(work: Callable[[Context], Result], settings: dict[str, Any], as_json:
             result = work(Context(desktop, call))
     except DeskhandError as error:
         if not as_json:
-            see = f" See: deskhand trace {error.details['trace']}" if "trace" in error.details else ""
-            raise click.ClickException(printable(f"[{error.code}] {error}{see}")) from None
+            raise
         click.echo(Result.failure(error).text)
         sys.exit(1)
     facts = result.content

@@ -54,11 +54,10 @@ class _Group(click.Group):
         try:
             return super().invoke(ctx)
         except DeskhandError as error:
-            from deskhand.cli.following import printable
+            from deskhand.cli.telling import explained
 
-            raise click.ClickException(
-                "\n".join(map(printable, f"[{error.code}] {error}".split("\n")))
-            ) from None
+            command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
+            raise click.ClickException(explained(error, command)) from None
 
 
 @click.group(

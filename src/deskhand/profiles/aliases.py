@@ -202,6 +202,7 @@ class Table:
         """`plain` is the base for the arguments of an alias that has no `shared`."""
         self._plain = plain
         self._rows: list[tuple[Callable[..., Any], Literal["looks", "adjusts", "acts"]]] = []
+        self._letting_go: set[Callable[..., Any]] = set()
 
     def looks(self, alias: Alias) -> Alias:
         self._rows.append((alias, "looks"))
@@ -215,6 +216,11 @@ class Table:
         self._rows.append((alias, "acts"))
         return alias
 
+    def lets_go(self, alias: Alias) -> Alias:
+        """Goes with one of the three above."""
+        self._letting_go.add(alias)
+        return alias
+
     def tools(self, state: object = None, group: str = "default") -> tuple[Tool, ...]:
         return tuple(
             Tool(
@@ -225,6 +231,7 @@ class Table:
                 partial(_prepare, alias, state),
                 effect,
                 group,
+                alias in self._letting_go,
             )
             for alias, effect in self._rows
         )

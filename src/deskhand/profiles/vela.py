@@ -148,6 +148,7 @@ def velacu_type(context: Context, state: Binding, text: str) -> Result:
     return _with_picture(context, state.window, "type_text", text=text)
 
 
+@table.lets_go
 @table.adjusts
 def velacu_release(context: Context, state: Binding) -> Result:
     """End the binding when the task is done. It closes no window."""

@@ -21,6 +21,7 @@ from deskhand.servers.doors import Body
 from deskhand.servers.gate import reply
 from deskhand.servers.instances import AGENT_HEADER, checked_name
 from deskhand.tools.tool import Result
+from deskhand.tools.toolbox import Toolbox
 
 Door = Callable[[Agent, Body, Call], Result]
 
@@ -67,8 +68,8 @@ async def refuse(request: Request, error: Exception) -> Response:
 
 
 class Gateway:
-    def __init__(self, agents: Agents, keys: replay.Replay) -> None:
-        self._agents, self._keys = agents, keys
+    def __init__(self, toolbox: Toolbox, agents: Agents, keys: replay.Replay) -> None:
+        self._toolbox, self._agents, self._keys = toolbox, agents, keys
         # Letting go of a key, and asking whether we are alive, must not wait for a busy server.
         self._workers, self._urgent = (anyio.CapacityLimiter(_MOST_CALLS_AT_ONCE) for _ in range(2))
 
@@ -96,7 +97,7 @@ class Gateway:
             with self._agents.calling(name, call) as agent:
                 return self._keys.once(name, key, [path, body], partial(door, agent, body, call), call)
 
-        urgent = not posted or str(body.get("name")).startswith("release")
+        urgent = not posted or self._toolbox.lets_go(str(body.get("name")))
         # A client with a key means to come back for the answer. Any other that hangs up has given up.
         watch = asyncio.create_task(_cancel_when_gone(request, call)) if key is None and not urgent else None
         try:

@@ -41,8 +41,8 @@ def _application(desktop: Desktop, agents: Agents) -> Starlette:
     # The MCP SDK takes a second to import, which a start that is refused need not wait for.
     from deskhand.servers.mcp_http import McpOverHttp
 
-    keys = Replay()
-    mcp = McpOverHttp(toolbox_for(desktop), agents, keys)
+    toolbox, keys = toolbox_for(desktop), Replay()
+    mcp = McpOverHttp(toolbox, agents, keys)
 
     async def expire() -> None:
         while True:
@@ -55,7 +55,7 @@ def _application(desktop: Desktop, agents: Agents) -> Starlette:
             yield
             tasks.cancel_scope.cancel()
 
-    routes = [*Gateway(agents, keys).routes(), *mcp.routes()]
+    routes = [*Gateway(toolbox, agents, keys).routes(), *mcp.routes()]
     return Starlette(routes=routes, lifespan=lifespan, exception_handlers={HTTPException: refuse})
 
 

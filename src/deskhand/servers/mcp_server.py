@@ -59,7 +59,7 @@ def build_server(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         theirs = callers(context) if callers else toolbox
-        limiter = urgent if params.name.startswith("release") else workers
+        limiter = urgent if toolbox.lets_go(params.name) else workers
         result = await conversations.run(
             context, params, partial(theirs.call, params.name, params.arguments), limiter
         )

@@ -8,7 +8,7 @@ from deskhand.model import actions, limits
 from deskhand.model.errors import DeskhandError, invalid, unknown_name
 from deskhand.model.receipts import Picture
 from deskhand.tools.arguments import Arguments, Overseen, Window, about
-from deskhand.tools.tool import Context, Job, Result, Tool, lets_go
+from deskhand.tools.tool import Context, Job, Result, Tool
 
 
 class Step(Arguments):
@@ -43,7 +43,7 @@ def _prepare(arguments: RunSteps, tools: Mapping[str, Tool]) -> Job:
             for guard in filter(shared.get, ("dry_run", "ask_person")):  # no step can opt out of these
                 if guard in takes:
                     given[guard] = True
-                elif tool.effect != "looks" and not lets_go(tool.name):
+                elif tool.effect != "looks" and not tool.lets_go:
                     raise invalid(f"{tool.name} has no {guard}.", "Call it by itself.")
             if "observe" in takes:
                 shared.pop("observe", None)

@@ -64,6 +64,7 @@ TOOLS = (
         Release,
         acting(actions.Release),
         "adjusts",
+        lets_go=True,
     ),
     Tool(
         "run_timeline",

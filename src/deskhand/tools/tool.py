@@ -56,6 +56,8 @@ class Tool:
     effect: Literal["looks", "adjusts", "acts"] = "acts"
     """`adjusts` can be repeated and loses nothing. `acts` can do whatever the app lets a person do."""
     group: str = "default"
+    lets_go: bool = False
+    """It ends holds, so nothing may stand between it and the keys: no stop, no question, no other work."""
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -70,11 +72,6 @@ class Tool:
             "idempotentHint": self.effect != "acts",
             "openWorldHint": True,
         }
-
-
-def lets_go(tool: str) -> bool:
-    """Nothing may stand between such a tool and the keys: no stop, no question, no other work."""
-    return "release" in tool
 
 
 def executing(action: Action) -> Job:

@@ -27,7 +27,7 @@ from deskhand.tools import (
     vision,
     windows,
 )
-from deskhand.tools.tool import Context, Result, Tool, lets_go
+from deskhand.tools.tool import Context, Result, Tool
 
 _MODULES = (
     seeing,
@@ -128,6 +128,9 @@ class Toolbox:
         self.desktop, self.instructions, self._vocabulary = desktop, vocabulary.instructions, vocabulary
         self.tools = choose_tools(desktop.settings.tools if wanted is None else wanted, vocabulary)
 
+    def lets_go(self, name: str) -> bool:
+        return name in self.tools and self.tools[name].lets_go
+
     def _tool(self, name: str) -> Tool:
         if name in self.tools:
             return self.tools[name]
@@ -150,7 +153,7 @@ class Toolbox:
             job = tool.prepare(tool.arguments.parse({} if arguments is None else arguments), self.tools)
             call = call or Call()
             # The person's stop refuses and cancels every call but those that let go, or say that it is on.
-            with nullcontext() if lets_go(name) or name == "status" else self.desktop.attending(call):
+            with nullcontext() if tool.lets_go or name == "status" else self.desktop.attending(call):
                 result = job(Context(self.desktop, call))
         except DeskhandError as error:
             result = Result.failure(error)
@@ -161,7 +164,7 @@ class Toolbox:
             result = Result.failure(
                 DeskhandError(Code.INTERNAL, f"Deskhand failed: {brief(error, 200)}.", hint, may_have_acted)
             )
-        if not result.acted and not lets_go(name):  # a receipt has those from before its action already
+        if not (result.acted or self.lets_go(name)):  # a receipt has those from before its action already
             with suppress(DeskhandError):
                 result = _with_notes(result, self.desktop.late_notes())
         return _within_limit(_glossed(result, self._vocabulary.words))

@@ -33,6 +33,7 @@ def mouse_drag(
     return _where_held(context, state, shared).act("move_pointer", duration_ms=duration_ms)
 
 
+@table.lets_go
 @table.acts
 def mouse_button_up(context: Context, state: Memory, shared: Aim) -> Result:
     """Let go of the button, at x and y or where it is."""

@@ -53,6 +53,7 @@ def list_sessions(
     return Result({"sessions": [_session(context, shared)]})
 
 
+@table.lets_go
 @table.adjusts
 def end_session(context: Context, state: Memory, shared: Plain) -> Result:
     """Let go of all that is held, end a recording, and forget the pictures. It closes no window."""

@@ -105,6 +105,7 @@ def hold_keys(shared: Input, keys: Keys, ms: Annotated[int | None, about("let go
     return use("hold", keys=keys, lease_ms=ms, **shared.how)
 
 
+@table.lets_go
 @table.adjusts
 def release_keys(context: Context, keys: Keys = ()) -> Result:
     """Let go of keys; by default of all keys, and of no button."""
@@ -118,12 +119,14 @@ def hold_mouse(shared: At, button: Button = "left", ms: int | None = None) -> Jo
     return use("hold", buttons=[button], lease_ms=ms, **shared.how)
 
 
+@table.lets_go
 @table.adjusts
 def release_mouse(button: Button | None = None) -> Job:
     """Let go of a button; by default of all buttons, and of no key."""
     return use("release", buttons=[button] if button else get_args(Button))
 
 
+@table.lets_go
 @table.adjusts
 def release_all() -> Job:
     """Let go of everything, and stop running input."""
