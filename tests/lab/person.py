@@ -37,6 +37,10 @@ class Person:
         self._xtest.FakeInput(2 if down else 3, code, 0, 0, 0, 0, 0)
         self._x.core.GetInputFocus().reply()
 
+    def move(self, x, y):
+        self._xtest.FakeInput(6, 0, 0, 0, x, y, 0)
+        self._x.flush()
+
     def _letters(self):
         mapping = self._x.core.GetKeyboardMapping(24, 35).reply()
         firsts = list(mapping.keysyms)[:: mapping.keysyms_per_keycode]

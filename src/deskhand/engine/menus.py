@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from deskhand.engine.focusing import engage
 from deskhand.engine.patience import until_shown
 from deskhand.engine.routes import Gesture
-from deskhand.engine.run import Outcome, Plan, Run
+from deskhand.engine.run import Outcome, Plan, Run, in_popup
 from deskhand.engine.scene import Tree
 from deskhand.engine.targets import Target, aim_point
 from deskhand.model import limits
@@ -64,9 +64,10 @@ def _missing(name: str, items: Sequence[Element]) -> DeskhandError:
         if names
         else "No menu is open or in the tree."
     )
-    return DeskhandError(
-        Code.TARGET_NOT_FOUND, f"The menu has no item {brief(name)}. {known}", "Correct the path."
+    hint = (
+        "Correct the path." if names else "Check the path, or try again: a click anywhere can close a menu."
     )
+    return DeskhandError(Code.TARGET_NOT_FOUND, f"The menu has no item {brief(name)}. {known}", hint)
 
 
 def _openers(tree: Tree) -> list[Element]:
@@ -181,10 +182,7 @@ class _Walk:
 
 
 def _in_open_menu(tree: Tree, item: Element) -> bool:
-    menus = [other.bounds for other in tree.attached if other.kind == "popup"]
-    return item.role in MENU_ITEMS and any(
-        item.visible and menu.contains(item.visible.centre) for menu in menus
-    )
+    return item.role in MENU_ITEMS and in_popup(tree, item)
 
 
 def close_menus(run: Run, window: WindowInfo) -> None:

@@ -12,7 +12,7 @@ from deskhand.engine.delivery import Delivery
 from deskhand.engine.delivery import Way as Way
 from deskhand.engine.patience import until_shown
 from deskhand.engine.routes import Means, Route
-from deskhand.engine.scene import Scene
+from deskhand.engine.scene import Scene, Tree
 from deskhand.engine.targets import Target, Targets, aim_point
 from deskhand.engine.trail import Trail
 from deskhand.engine.trust.levels import ORDINARY, Need
@@ -21,7 +21,7 @@ from deskhand.input.score import Score
 from deskhand.model import limits
 from deskhand.model.actions import Action, Pointed
 from deskhand.model.calls import Call
-from deskhand.model.elements import Element, cell_address
+from deskhand.model.elements import MENU_ITEMS, Element, cell_address
 from deskhand.model.errors import Code, DeskhandError, RouteUnavailable
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Chord
@@ -32,6 +32,12 @@ from deskhand.model.windows import WindowInfo
 _WINDOWS_QUIET_S, _WINDOWS_TIMEOUT_S = 0.08, 0.8
 _MOST_WHEEL_TURNS = 10
 READ_BACK_S = 0.8
+_CHOICES = MENU_ITEMS | {"option"}
+
+
+def in_popup(tree: Tree, element: Element) -> bool:
+    popups = [other.bounds for other in tree.attached if other.kind == "popup"]
+    return any(element.visible and popup.contains(element.visible.centre) for popup in popups)
 
 
 class Outcome(NamedTuple):
@@ -99,6 +105,7 @@ class Run(Delivery):
                     self.call.sleep(left)
                     point = self._point_anew(target, point)
                 score.move(point)
+                score.on_menu = self._seen_in_menu(target)
                 self.trail.clicked_at = point
             with score.holding(modifiers):
                 score.click(button, count)
@@ -108,6 +115,13 @@ class Run(Delivery):
             self.trail.clicked_when = time.monotonic()
 
         return way
+
+    def _seen_in_menu(self, target: Target) -> bool:
+        window, element = target.window, target.element
+        tree = window and (
+            self.scene.latest.get((self.view or window).id) or self.scene.latest.get(window.id)
+        )
+        return bool(tree and element and element.role in _CHOICES and in_popup(tree, element))
 
     def _point_anew(self, target: Target, point: Point) -> Point:
         """After a wait, in which the last click may have moved the element, or the person its window."""

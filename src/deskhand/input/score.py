@@ -39,10 +39,11 @@ class Score:
         self.now = at_ms
         self.owner = owner
         self.events: list[Event] = []
+        self.on_menu = False
 
     def timeline(self) -> Timeline:
         limits.DURATION_MS.check(round(self.now))
-        return Timeline(tuple(self.events), self.now)
+        return Timeline(tuple(self.events), self.now, on_menu=self.on_menu)
 
     def wait(self, duration_ms: float) -> None:
         self.now += duration_ms

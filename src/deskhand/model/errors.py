@@ -141,6 +141,14 @@ def unknown_name(what: str, word: object, choices: Iterable[str]) -> DeskhandErr
     return invalid(f"Unknown {what} {brief(word)}; the nearest is {nearest(str(word), known)[0]!r}.", hint)
 
 
+def menu_closed() -> DeskhandError:
+    return DeskhandError(
+        Code.STALE_REF,
+        "The menu closed before the click, so no button was pressed.",
+        "Open it again. A click anywhere, also the person's, can close a menu.",
+    )
+
+
 def not_responding(app: str) -> DeskhandError:
     return DeskhandError(
         Code.APP_NOT_RESPONDING,

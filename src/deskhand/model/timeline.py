@@ -69,6 +69,8 @@ class Timeline:
     duration_ms: float = 0
     punctual: bool = False
     """Keep to the clock even if the app falls behind. Otherwise typing waits for the app."""
+    on_menu: bool = False
+    """Its first press is meant for a menu or a drop-down, and is refused once that has closed."""
 
     @property
     def steers(self) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from deskhand.model import borrowing
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, menu_closed
 from deskhand.model.geometry import Point
 from deskhand.model.limits import APP_DEADLINE_S
+from deskhand.model.polling import soon
 from deskhand.model.timeline import Aim, Timeline
 from deskhand.platforms.x11 import ewmh, grabs, ping
 from deskhand.platforms.x11 import protocol as x
@@ -41,7 +42,7 @@ class CoreChannel(X11Channel):
         self._home: list[Entry] = []
         self._at: Point | None = None
         self._resumed: DeskhandError | None = None
-        self._chose = False
+        self._chose = self._on_menu = False
         self._focus = self._before = self._lent_to = 0
         self._exit = ExitStack()
         if person:
@@ -55,8 +56,11 @@ class CoreChannel(X11Channel):
         self._exit.enter_context(self._display.listening(self._hear_focus))
 
     def _has_focus(self, window: int) -> bool:
-        focus = self._display.focus()
-        return focus > x.POINTER_ROOT and self._display.top_level(focus) == self._display.top_level(window)
+        display = self._display
+        with suppress(XError):
+            focus = display.focus()
+            return focus > x.POINTER_ROOT and display.top_level(focus) == display.top_level(window)
+        return False
 
     def _activate(self, window: int) -> None:
         display, changes = self._display, self._changes
@@ -69,7 +73,9 @@ class CoreChannel(X11Channel):
                 self._borrowed.append(changes.record("raise", window, order[order.index(window) + 1]))
             self._borrowed.append(changes.record("focus", self._before))
         ewmh.activate(display, window, changes.clock.now())
-        if not _soon(lambda: self._has_focus(window) and display.active_window() in (window, 0)):
+        if not soon(
+            lambda: self._has_focus(window) and display.active_window() in (window, 0), _ACTIVATION_S
+        ):
             raise DeskhandError(
                 Code.FOCUS_LOST,
                 f"The window manager did not give window {window} the focus.",
@@ -118,6 +124,7 @@ class CoreChannel(X11Channel):
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         if self._resumed:
             raise self._resumed
+        self._on_menu = timeline.on_menu
         if self._aim.window_id and borrowing.acts_in_place(timeline):
             ours = self._display.pointer().at if self._at or not self._aim.borrow else None
             if place := borrowing.place_within(self._display.rect(self._aim.window_id), ours, start):
@@ -147,7 +154,7 @@ class CoreChannel(X11Channel):
 
         Events that wait meanwhile get the place and the modifiers of the moment when they are let through.
         """
-        _soon(lambda: not self._display.pointer().state & 0x80 << button, APP_DEADLINE_S)
+        soon(lambda: not self._display.pointer().state & 0x80 << button, APP_DEADLINE_S)
 
     def _release_after_person(self, what: str, press: int, detail: int) -> None:
         """They hold this key too. Their release lifts it for the apps; ours then only resets XTEST."""
@@ -171,6 +178,9 @@ class CoreChannel(X11Channel):
             raise borrowing.stays_covered(window)
         if down and window:
             grabs.wait_for_pointer(self._display, window, lambda: self._changes.is_grabbed(x.CORE_POINTER))
+            if self._on_menu and self._display.pointer().over not in ewmh.popups(self._display, window):
+                raise menu_closed()
+            self._on_menu = False
         self._switch("button", x.BUTTON_PRESS, number, down)
 
     def _over_app(self, window: int) -> bool:
@@ -178,9 +188,11 @@ class CoreChannel(X11Channel):
 
         def reached() -> bool:
             top = display.pointer().over
-            return top == display.top_level(window) or display.same_client(top, window)
+            with suppress(XError):
+                return display.same_client(top, window) or top == display.top_level(window)
+            return False
 
-        return _soon(reached, 0.3)  # a compositing window manager raises a little after it focuses
+        return soon(reached, 0.3)  # a compositing window manager raises a little after it focuses
 
     def _take_pointer(self) -> None:
         if not self._at:
@@ -226,21 +238,11 @@ class CoreChannel(X11Channel):
         self._exit.close()
         changes.undo([*self._home, *reversed(self._borrowed)])
         if self._borrowed and display.viewable(self._before):
-            _soon(lambda: display.active_window() == self._before and self._has_focus(self._before))
+            theirs = self._before
+            soon(lambda: display.active_window() == theirs and self._has_focus(theirs), _ACTIVATION_S)
         if self._person:
             self._person.expect_nothing()
 
     def _drop(self, entries: list[Entry]) -> None:
         while entries:
             self._changes.forget(*entries.pop())
-
-
-def _soon(condition: Callable[[], bool], timeout_s: float = _ACTIVATION_S) -> bool:
-    deadline = time.monotonic() + timeout_s
-    while True:
-        with suppress(XError):
-            if condition():
-                return True
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.002)

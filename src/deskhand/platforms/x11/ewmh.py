@@ -50,15 +50,16 @@ def activate(display: Display, window: int, time: int) -> None:
     display.tell_manager(window, "_NET_ACTIVE_WINDOW", x.PAGER, time, 0, 0, OUR_MARK)
 
 
-def confirm_focus(display: Display, window: int) -> None:
+def confirm_focus(display: Display) -> None:
     """A keyboard of ours that leaves a window makes a FocusOut with no FocusIn.
 
-    Openbox concludes that nothing has the focus, and cannot then activate the window that does have it.
+    A manager concludes that nothing has the focus, and cannot then activate the window that does have it.
     """
-    if manager_name(display) == "openbox":
-        with suppress(XError), display.alone():
-            if focused_client(display) == window:
-                frame = display.top_level(window)  # Openbox listens there, for focus that goes within
+    with suppress(XError), display.alone():
+        if window := focused_client(display):
+            display.send(window, x.focus_event(window, True), x.FOCUS_CHANGE)
+            if manager_name(display) == "openbox":
+                frame = display.top_level(window)  # it listens there, for focus that goes within
                 display.send(frame, x.focus_event(frame, True, x.NONLINEAR_VIRTUAL), x.FOCUS_CHANGE)
 
 

@@ -180,7 +180,7 @@ class FocusGuard:
             if active := display.active_window():
                 self._judge(active)
             elif (client := ewmh.focused_client(display)) and not self._case_of(client):
-                ewmh.confirm_focus(display, client)
+                ewmh.confirm_focus(display)
         elif kind == x.PROPERTY_NOTIFY and words[1] == display.atom("_NET_CLIENT_LIST_STACKING"):
             self._restack()
 

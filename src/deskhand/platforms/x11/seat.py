@@ -120,14 +120,10 @@ class Seat:
 
     def follow_pointer(self) -> None:
         """Keys go to the window under our pointer. A focus of our own would move the window manager's."""
-        display = self._changes.display
         if self.display.focus() != x.POINTER_ROOT:  # an app has set it, while it took our pair for its own
             self._xinput.XISetFocus(x.POINTER_ROOT, 0, self.pair.keyboard)
             self.display.sync()
-            # That is a FocusOut with no FocusIn, and a manager may conclude that nothing has the focus.
-            if window := ewmh.focused_client(display):
-                display.send(window, x.focus_event(window, True), x.FOCUS_CHANGE)
-                display.flush()
+            ewmh.confirm_focus(self._changes.display)
 
     def match_layout(self) -> None:
         """Apps read one keymap for all keyboards, ours or the person's, so the two must be the same."""

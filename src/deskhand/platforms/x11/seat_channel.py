@@ -1,10 +1,11 @@
 """Background input from our own pointer and keyboard: real device events, in a window that may be covered."""
 
 from contextlib import nullcontext
+from itertools import pairwise
 
-from deskhand.model.errors import RouteUnavailable
+from deskhand.model.errors import RouteUnavailable, menu_closed
 from deskhand.model.geometry import Point, Rect
-from deskhand.model.timeline import KeyEvent, MoveEvent, NudgeEvent, Timeline
+from deskhand.model.timeline import ButtonEvent, KeyEvent, MoveEvent, NudgeEvent, Timeline
 from deskhand.platforms.x11 import grabs
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
@@ -16,6 +17,15 @@ from deskhand.platforms.x11.stance import Stance
 from deskhand.platforms.x11.typist import Typist
 
 
+def _only_clicks(timeline: Timeline) -> bool:
+    """Whether each button that goes down comes up next."""
+    return not timeline.punctual and all(
+        isinstance(following, ButtonEvent) and not following.down
+        for event, following in pairwise((*timeline.events, None))
+        if isinstance(event, ButtonEvent) and event.down
+    )
+
+
 class SeatChannel(X11Channel):
     def __init__(self, changes: Changes, seat: Seat, window: int, send_keys: bool) -> None:
         """With `send_keys`, only modifiers come from our keyboard: Qt takes Shift from the person's."""
@@ -24,7 +34,7 @@ class SeatChannel(X11Channel):
         self._reach = Reach(changes, seat, window, lambda: bool(self._typist.down))
         self._stance = Stance(changes, window, seat.pair.pointer)
         self._sender = Sender(changes) if send_keys else None
-        self._aside = False
+        self._aside = self._on_menu = self._taps_menus = False
 
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         seat = self._seat
@@ -42,6 +52,9 @@ class SeatChannel(X11Channel):
         assert wishes[0]
         self._check_path(timeline, wishes[0], surfaces)
         self._reach.astray = False
+        self._on_menu = timeline.on_menu
+        # A Qt menu hears every pointer, and forgets a press if the person's moves before the release.
+        self._taps_menus = bool(self._sender) and _only_clicks(timeline)
         seat.match_layout()
         seat.follow_pointer()
         self._stance.take()
@@ -76,9 +89,18 @@ class SeatChannel(X11Channel):
         for waited in (False, True):
             with self._reach.assured(), seat.past_grabs(pointer, self._reach.reached) as free:
                 if free or waited:
-                    seat.fake(x.BUTTON_PRESS, number)
+                    self._press(number)
                     return
             grabs.wait_for_pointer(self._display, self._window, lambda: seat.is_grabbed(pointer))
+
+    def _press(self, number: int) -> None:
+        on_menu = self._reach.reached != self._window
+        if self._on_menu and not on_menu:
+            raise menu_closed()
+        self._on_menu = False
+        self._seat.fake(x.BUTTON_PRESS, number)
+        if on_menu and self._taps_menus:  # the server ignores the release that follows
+            self._seat.fake(x.BUTTON_RELEASE, number)
 
     def _key(self, code: int, down: bool) -> None:
         seat = self._seat
@@ -89,8 +111,10 @@ class SeatChannel(X11Channel):
         if down:
             past = nullcontext() if self._typing else seat.past_grabs(seat.pair.keyboard, self._display.root)
             with self._reach.assured(), past:
+                self._stance.renew(seat.display)
                 seat.fake(x.KEY_PRESS, code)
         else:
+            self._stance.renew(seat.display)
             seat.fake(x.KEY_RELEASE, code)
             seat.display.flush()
 
@@ -106,6 +130,8 @@ class SeatChannel(X11Channel):
         return self._stance.focus_needed_s(idle_s)
 
     def _withdraw(self) -> None:
+        if self._seat.at:
+            self._stance.renew(self._seat.display)
         self._reach.withdraw()
         self._stance.return_devices()
 

@@ -1,10 +1,12 @@
 """Makes an app believe that it has the focus, and that our devices are the ones to grab."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from deskhand.platforms.x11 import ewmh, ping, processes
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
+from deskhand.platforms.x11.display import Display, XError
 from deskhand.ports import Entry
 
 # Time for the app to act on the last event, and to open a menu, before our devices leave it.
@@ -39,10 +41,10 @@ class Stance:
         if not self._devices:
             if self._toolkit.startswith("gtk"):
                 _load_keymap(changes, window, self._pid)
-            # Otherwise the menus of GTK 4 and Qt grab the person's keyboard.
             self._devices = [changes.record("client_pointer", window, self._pointer)]
-            changes.xinput.XISetClientPointer(window, self._pointer)
-        if display.active_window() != window:
+        # Otherwise the menus of GTK 4 and Qt grab the person's keyboard. Another agent may have been here.
+        changes.xinput.XISetClientPointer(window, self._pointer)
+        if self._toolkit == "tk" or display.active_window() != window:
             # Otherwise Qt raises itself, and no toolkit says which of its widgets has the focus.
             self._focus = [changes.record("sent_focus", window)]
             display.send(window, x.focus_event(window, True))
@@ -50,6 +52,15 @@ class Stance:
             if self._toolkit == "qt":
                 ping.drain(display, window, self._pid, f"Window {window}")
         display.sync()
+
+    def renew(self, connection: Display) -> None:
+        """Before each key, and before our pointer leaves, on the connection that will send that.
+
+        Any keyboard grab makes Tk think that it has the focus by way of a pointer. Once a pointer leaves
+        or is grabbed, Tk then drops all keys, and takes the focus from whichever keyboard it is given.
+        """
+        if self._focus and self._toolkit == "tk":
+            connection.send(self._window, x.focus_event(self._window, True))
 
     def devices_needed_s(self, idle_s: float, hover: bool) -> float:
         """How much longer our devices should stay with the app, as far as can be said now."""
@@ -68,8 +79,18 @@ class Stance:
 
     def close(self) -> None:
         self.return_devices()
-        # Qt answers a FocusOut on a window that a modal dialog blocks by taking the real focus for that.
-        if self._focus and self._toolkit == "qt" and ewmh.blocked(self._changes.display, self._window):
-            self._changes.forget(*self._focus.pop())
-        self._changes.undo(self._focus)
+        if self._focus:
+            with self._changes.display.alone():
+                with suppress(XError):
+                    if self._must_keep_focus():
+                        self._changes.forget(*self._focus.pop())
+                self._changes.undo(self._focus)
         self._focus = []
+
+    def _must_keep_focus(self) -> bool:
+        changes = self._changes
+        # Another agent is at work here, whose menu would close. It will end the belief itself.
+        if changes.xinput.XIGetClientPointer(self._window).reply().deviceid != x.CORE_POINTER:
+            return True
+        # Qt answers a FocusOut on a window that a modal dialog blocks by taking the real focus for that.
+        return self._toolkit == "qt" and ewmh.blocked(changes.display, self._window)
