@@ -162,15 +162,13 @@ class Links:
     @contextmanager
     def watch(self, pid: int, notify: Notify) -> Iterator[None]:
         """Apps send events only while someone has registered for them, which ends with this connection."""
-        rules = [f"type='signal',sender='{name}'" for name, owner in self._apps().items() if owner == pid]
+        names = [name for name, owner in self._apps().items() if owner == pid]
+        rules = [f"type='signal',sender='{name}'" for name in names]
         rules.append("type='signal',member='NameOwnerChanged'")  # the app may not have joined the bus yet
         try:
             bus = Bus(self._address)
             bus.calls(DAEMON, [daemon_request("AddMatch", "s", rule) for rule in rules])
-            registry = "/org/a11y/atspi/registry"
-            bus.calls(
-                REGISTRY, [method(registry, "Registry", "RegisterEvent", "sass", e, [], "") for e in _EVENTS]
-            )
+            bus.calls(REGISTRY, [request for name in names for request in self._subscriptions(name)])
         except OSError:
             raise not_responding("The accessibility bus") from None
 
@@ -186,6 +184,13 @@ class Links:
         finally:
             with suppress(OSError):
                 bus.hang_up()
+
+    def _subscriptions(self, name: str) -> list[Request]:
+        """To this app alone, so that the person's are not made to report. Painting tells of the rest."""
+        if not (link := self._links.get(name)) or link.quirks.relays_keys:
+            return []
+        registry = "/org/a11y/atspi/registry"
+        return [method(registry, "Registry", "RegisterEvent", "sass", event, [], name) for event in _EVENTS]
 
     def _forget_all(self) -> None:
         for connection in filter(None, (self._bus, *self._links.values())):

@@ -19,6 +19,8 @@ class Quirks:
     """A drop-down is named after what is chosen in it."""
     unlisted_menus: bool = False
     """A context menu is not in the tree."""
+    relays_keys: bool = False
+    """While anybody listens to its events, its keys go by way of the bus, where others can overtake them."""
     web: bool = False
     """It can be asked to scroll to an element, and to choose an option by its action."""
 
@@ -26,7 +28,7 @@ class Quirks:
 _QUIRKS = {
     # GTK 3 calls itself "gtk".
     "GTK": Quirks("unused", window_coordinates=True, class_names=True, unmarked_passwords=True),
-    "Qt": Quirks(utf16_offsets=True, choice_as_name=True, unlisted_menus=True),
+    "Qt": Quirks(utf16_offsets=True, choice_as_name=True, unlisted_menus=True, relays_keys=True),
     "Chromium": Quirks("in_view", web=True),
     "Gecko": Quirks("in_view", web=True),
 }

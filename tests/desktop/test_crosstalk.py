@@ -1,0 +1,123 @@
+"""What the person or another agent does meanwhile neither spoils our input, nor is spoilt by it."""
+
+import contextlib
+import random
+import re
+import signal
+import threading
+
+import pytest
+
+from deskhand import DeskhandError, Desktop
+from tests.lab.agent import Agent
+from tests.lab.desktop import eventually, until
+from tests.lab.office import EVERYTHING
+
+INSPECT = 'role=menuitem[name="Inspect"]'
+
+
+@pytest.fixture(scope="module")
+def qt(office):
+    with office.covered("qt") as app:
+        yield app
+
+
+@pytest.fixture(scope="module")
+def tk(office):
+    with office.covered("tk", "keys-only") as app:
+        yield app
+
+
+def test_tk_gets_its_keys_while_a_qt_menu_has_every_pointer(agent, qt, tk):
+    steps = [{"action": "press", "keys": "b", "at_ms": 100 * n, "duration_ms": 5} for n in range(200)]
+    typing = agent.start("run_timeline", window=tk.window, steps=steps)
+    until(lambda: tk.events("keydown"), "the first key")
+    agent("click", window=qt.window, target="text=Pad", button="right")
+    agent("wait", window=qt.window, target=INSPECT)
+    tk.clear()
+    until(lambda: len(tk.events("keydown")) > 2, "more keys", timeout=10)
+    typing.cancel()
+    agent("press_keys", window=qt.window, keys="escape")
+
+
+def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(agent, person, tk):
+    before = person.view()
+    agent("press_keys", window=tk.window, keys="a")
+    tk.process.send_signal(signal.SIGSTOP)
+    try:
+        until(lambda: len(person.input_region()) == 1, "our pointer to go")
+    finally:
+        tk.process.send_signal(signal.SIGCONT)
+    tk.clear()
+    assert person.view() == before
+
+
+@contextlib.contextmanager
+def moving_the_mouse(person):
+    done = threading.Event()
+
+    def move():
+        places = random.Random(1)
+        while not done.wait(0.002):
+            person.move(places.randint(1100, 1200), places.randint(720, 780))
+
+    thread = threading.Thread(target=move)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def test_a_qt_menu_takes_every_choice_while_the_person_moves_the_mouse(agent, person, qt):
+    qt.clear()
+    with moving_the_mouse(person):
+        for _ in range(5):
+            agent("element_action", window=qt.window, action="menu", value="File > Export")
+    eventually(lambda: len(qt.events("menu")), 5)
+
+
+def test_a_menu_that_closes_at_the_last_moment_lets_no_click_through(lab, person, qt, monkeypatch):
+    with Desktop(env=lab.env) as desktop:
+        window, hands = desktop.window(qt.window), desktop.session.platform.input
+        window.locator("text=Pad").click(button="right")
+        window.locator(INSPECT).wait()
+        play, info = hands.play, desktop.session.scene.shown(qt.window)
+
+        def after_the_person(*arguments):
+            lab.run("xdotool", "click", 1)
+            until(lambda: not desktop.session.platform.windows.attached(info), "the menu to close")
+            qt.clear()
+            return play(*arguments)
+
+        monkeypatch.setattr(hands, "play", after_the_person)
+        with pytest.raises(DeskhandError, match="The menu closed"):
+            window.locator(INSPECT).click()
+    assert not qt.events("press", "menu")
+
+
+def test_a_menu_stays_open_when_another_agent_leaves_the_app(lab, agent, person, qt):
+    with Agent(lab.env, *EVERYTHING) as other:
+        other("click", window=qt.window, target="text=Apply")
+        agent("click", window=qt.window, target="text=Pad", button="right")
+        agent("wait", window=qt.window, target=INSPECT)
+    agent("click", window=qt.window, target=INSPECT)
+    qt.expect("menu", "Inspect")
+
+
+@pytest.mark.parametrize("awaited", ["qt", "form"])
+def test_no_wait_makes_qt_send_its_keys_round_by_the_bus(awaited, lab, agent, qt, request):
+    address = re.search('"(.*)"', lab.run("xprop", "-root", "AT_SPI_BUS"))[1]
+    traffic, window = lab.folder / "traffic", request.getfixturevalue(awaited).window
+    with traffic.open("w") as log:
+        monitor = lab.start("dbus-monitor", "--profile", "--address", address, stdout=log)
+    until(traffic.read_text, "the monitor to start")
+    waiting = agent.start("wait", window=window, target="text=Never", timeout_ms=60_000)
+    until(lambda: "AddMatch" in traffic.read_text(), "the wait to begin")
+    agent("snapshot", window=qt.window)
+    agent("press_keys", window=qt.window, keys="f7")
+    qt.expect("keyup", 73, "code")
+    waiting.cancel()
+    lab.stop(monitor)
+    assert "NotifyListenersSync" not in traffic.read_text()
