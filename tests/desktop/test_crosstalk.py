@@ -5,6 +5,7 @@ import random
 import re
 import signal
 import threading
+import time
 
 import pytest
 
@@ -41,15 +42,15 @@ def test_tk_gets_its_keys_while_a_qt_menu_has_every_pointer(agent, qt, tk):
 
 
 def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(agent, person, tk):
-    before = person.view()
-    agent("press_keys", window=tk.window, keys="a")
-    tk.process.send_signal(signal.SIGSTOP)
-    try:
-        until(lambda: len(person.input_region()) == 1, "our pointer to go")
-    finally:
-        tk.process.send_signal(signal.SIGCONT)
-    tk.clear()
-    assert person.view() == before
+    with person.at_work():
+        agent("press_keys", window=tk.window, keys="a")
+        tk.process.send_signal(signal.SIGSTOP)
+        try:
+            until(lambda: len(person.input_region()) == 1, "our pointer to go")
+            time.sleep(0.1)  # and the person's devices to be the app's again
+        finally:
+            tk.process.send_signal(signal.SIGCONT)
+        tk.clear()
 
 
 @contextlib.contextmanager
