@@ -14,6 +14,7 @@ from deskhand.clients.entries import SESSION_VARIABLES
 from deskhand.clients.probe import Probe, started
 from deskhand.model.checks import Check
 from deskhand.model.errors import DeskhandError, nearest
+from deskhand.perception.runtime import onnx_failure
 from deskhand.perception.sight import Sight
 
 _TOPICS = ("server", "tools", "display", "accessibility", "capture", "permissions", "ocr")
@@ -159,6 +160,8 @@ def _ocr(environment: Mapping[str, str]) -> Check:
     try:
         with Desktop(env=environment) as desktop:
             engine = desktop.settings.ocr_engine
+            if failure := onnx_failure() if engine == "rapidocr" else None:
+                engine = "system"
             # Only the system's own engine needs the desktop opened.
             sight = (
                 desktop.session.scene.sight if engine == "system" else Sight(lambda: desktop.settings, None)
@@ -169,6 +172,9 @@ def _ocr(environment: Mapping[str, str]) -> Check:
     if read.split() != _SAMPLE.split():
         fix = "Install Deskhand again, or set another ocr_engine."
         return Check("ocr", "failed", f"{engine} read {_SAMPLE!r} as {read!r}.", fix)
+    if failure:
+        detail = f"{failure.message} The system's own engine stands in, and read a sample."
+        return Check("ocr", "unknown", detail, failure.hint)
     return Check("ocr", "ok", f"{engine} read a sample.")
 
 

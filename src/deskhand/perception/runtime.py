@@ -1,20 +1,41 @@
 """Opens ONNX models."""
 
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from deskhand.model.errors import Code, DeskhandError
 
+_REINSTALL = "Run `pip install --force-reinstall onnxruntime`."
+_VISUAL_CPP = (
+    "Ask the person to install the latest Microsoft Visual C++ Redistributable"
+    " (https://learn.microsoft.com/cpp/windows/latest-supported-vc-redist), and to start Deskhand again."
+)
+
+
+@cache
+def _why_not() -> tuple[str, str] | None:
+    try:
+        import onnxruntime  # noqa: F401
+    except (ImportError, OSError) as error:
+        # It needs msvcp140.dll, which comes neither with Windows nor with Python.
+        lacks_a_library = sys.platform == "win32" and not isinstance(error, ModuleNotFoundError)
+        cure = _VISUAL_CPP if lacks_a_library else _REINSTALL
+        return f"onnxruntime cannot be loaded: {str(error).rstrip('.')}.", cure
+    return None
+
+
+def onnx_failure() -> DeskhandError | None:
+    """Why no model can run here. Finding out loads the library."""
+    return DeskhandError(Code.MISSING_DEPENDENCY, *why) if (why := _why_not()) else None
+
 
 def onnx_session(model: Path, threads: int = 0) -> Any:
-    try:
-        import onnxruntime
-    except ImportError as error:
-        raise DeskhandError(
-            Code.MISSING_DEPENDENCY,
-            f"onnxruntime cannot be loaded: {error}.",
-            "Run `pip install onnxruntime`.",
-        ) from None
+    if failure := onnx_failure():
+        raise failure
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads

@@ -16,6 +16,7 @@ from deskhand.model.reading import TextLine
 from deskhand.model.settings.sight import SightSettings
 from deskhand.perception.cache import Cache, digest
 from deskhand.perception.detectors import Detection, Detectors
+from deskhand.perception.runtime import onnx_failure
 from deskhand.ports import Ocr
 
 if TYPE_CHECKING:
@@ -66,9 +67,19 @@ class Sight:
         limits.IMAGE_PIXELS.check(picture.width * picture.height, 1)
         return digest(picture.tobytes()), picture.size, self._settings().ocr_engine
 
+    def _stood_in_for(self) -> DeskhandError | None:
+        """Why the system's engine reads in place of the default one, if it does."""
+        return onnx_failure() if self._system and self._settings().ocr_engine == "rapidocr" else None
+
     def _lines(self, picture: Image, key: tuple[object, ...], ink: Callable[[], Ink]) -> list[TextLine]:
         def read() -> list[TextLine]:
             engine = self._settings().ocr_engine
+            if self._system and (failure := self._stood_in_for()):
+                try:
+                    return self._system.read(picture)
+                except DeskhandError as error:
+                    message = f"{failure.message} {error.message}"
+                    raise DeskhandError(error.code, message, failure.hint) from None
             if engine == "rapidocr":
                 from deskhand.perception.ocr.rapid import Rapid
 
@@ -102,7 +113,9 @@ class Sight:
             "tesseract": "" if shutil.which("tesseract") else _INSTALL_TESSERACT,
             "system": "" if self._system else _NO_SYSTEM_OCR,
         }
-        active = {settings.ocr_engine, *self.detectors.active()}
+        if failure := self._stood_in_for():
+            lacking["rapidocr"] = str(failure)
+        active = {"system" if failure else settings.ocr_engine, *self.detectors.active()}
         providers = [
             {"name": name, "kind": kind, "available": not install, "active": name in active}
             | ({"install": install} if install else {})

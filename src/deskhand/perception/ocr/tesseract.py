@@ -54,7 +54,12 @@ class Tesseract:
         environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
         try:
             done = subprocess.run(
-                command, input=scan, capture_output=True, timeout=_DEADLINE_S, env=environment
+                command,
+                input=scan,
+                capture_output=True,
+                timeout=_DEADLINE_S,
+                env=environment,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # a console would take the focus
             )
         except subprocess.TimeoutExpired:
             raise DeskhandError(

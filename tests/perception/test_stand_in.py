@@ -1,0 +1,51 @@
+"""A fresh Windows lacks the library that onnxruntime needs."""
+
+import sys
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+from deskhand.clients import diagnosis
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.geometry import Rect
+from deskhand.model.reading import TextLine
+from deskhand.model.settings import Settings
+from deskhand.perception import runtime
+from deskhand.perception.sight import Sight
+
+PICTURE = Image.new("RGB", (80, 30), "white")
+LINE = TextLine("Export the report", Rect(0, 0, 80, 30), ())
+SYSTEM = SimpleNamespace(read=lambda _: [LINE])
+
+
+@pytest.fixture(autouse=True)
+def _fresh_windows(tmp_path, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('DLL load failed')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
+    monkeypatch.setattr(runtime, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(runtime, "_why_not", runtime._why_not.__wrapped__)
+
+
+def test_the_systems_engine_stands_in_and_the_status_says_so():
+    sight = Sight(Settings, SYSTEM)
+    assert sight.lines(PICTURE) == [LINE]
+    engines = {each["name"]: each for each in sight.status()["providers"]}
+    assert (engines["system"]["active"], engines["rapidocr"]["active"]) == (True, False)
+    assert "Visual C++" in engines["rapidocr"]["install"]
+
+
+def test_when_neither_engine_works_the_error_has_both_causes_and_the_cure():
+    def read(_):
+        raise DeskhandError(Code.MISSING_DEPENDENCY, "No language is installed.", "Add one.")
+
+    with pytest.raises(DeskhandError, match=r"DLL load failed\. No language is installed\. .*Visual C\+\+"):
+        Sight(Settings, SimpleNamespace(read=read)).lines(PICTURE)
+
+
+def test_doctor_names_the_stand_in_and_the_cure(tmp_path, monkeypatch):
+    session = SimpleNamespace(scene=SimpleNamespace(sight=Sight(Settings, SYSTEM)))
+    monkeypatch.setattr(diagnosis.Desktop, "session", session)
+    check = diagnosis._ocr({"DESKHAND_HOME": str(tmp_path)})
+    assert (check.state, "stands in" in check.detail, "Visual C++" in check.fix) == ("unknown", True, True)
