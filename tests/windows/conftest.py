@@ -13,6 +13,7 @@ def pytest_configure(config):
 
 @pytest.fixture
 def machine(monkeypatch):
+    from deskhand.platforms.windows import processes
     from deskhand.platforms.windows.workers import Workers
     from tests.windows.machine import Machine
 
@@ -21,5 +22,6 @@ def machine(monkeypatch):
         return run(workers, whom, work, 60 * timeout_s)
 
     monkeypatch.setattr(Workers, "run", patiently)
+    monkeypatch.setattr(processes, "own_integrity", processes.own_integrity.__wrapped__)  # it is cached
     yield (double := Machine(monkeypatch))
     assert (double.faults, double.objects) == ([], {})  # nothing was misused, and nothing was left unfreed

@@ -1,11 +1,7 @@
 """Covered capture, scaling, cloaking, rights and the lock screen, which Wine lacks, against a double."""
 
-import sys
-import threading
 from contextlib import nullcontext
-from types import SimpleNamespace
 
-import numpy
 import pytest
 
 from deskhand.engine.routes import Situation, routes
@@ -13,9 +9,9 @@ from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.platforms.windows import posting
 from deskhand.platforms.windows.capture import Win32Capture
-from deskhand.platforms.windows.native.functions import ole32
 from deskhand.platforms.windows.windows import Win32Windows
-from tests.windows.machine import TITLE, C, Window
+from tests.windows.compositor import Compositor
+from tests.windows.machine import C, Window
 
 BLUE, GREEN = (0, 0, 200), (0, 200, 0)
 PLACE = Rect(-800, -400, 200, 100)
@@ -32,35 +28,7 @@ def middle(picture):
 
 @pytest.fixture
 def compositor(machine, monkeypatch):
-    """A double of the windows-capture package, as on Windows 10, where the border cannot be turned off."""
-    state, in_com = SimpleNamespace(works=True, stopped=0), set()
-    monkeypatch.setattr(vars(ole32)["CoInitializeEx"], "bound", lambda *_: in_com.add(threading.get_ident()))
-
-    def stop():
-        state.stopped += 1
-        raise Exception("Failed to stop the capture thread")
-
-    class WindowsCapture:
-        def __init__(self, *, cursor_capture, draw_border, window_hwnd):
-            self._window, self._border = machine.windows[window_hwnd], draw_border
-
-        def event(self, handler):
-            assert handler.__name__ in ("on_frame_arrived", "on_closed")
-            setattr(self, handler.__name__, handler)
-
-        def start_free_threaded(self):
-            assert threading.get_ident() in in_com  # or the real one crashes at its second use
-            if self._border is not None or not state.works:
-                raise Exception("Capture session threw an exception")
-            width, height = self._window.client[2:]
-            pixels = numpy.zeros((height + TITLE, width + 7, 4), "uint8")  # rows are padded
-            pixels[TITLE:, :width, :3] = self._window.colour[::-1]
-            frame = SimpleNamespace(frame_buffer=pixels[:, :width], width=width, height=height + TITLE)
-            self.on_frame_arrived(frame, None)
-            return SimpleNamespace(stop=stop)
-
-    monkeypatch.setitem(sys.modules, "windows_capture", SimpleNamespace(WindowsCapture=WindowsCapture))
-    return state
+    return Compositor(machine, monkeypatch)
 
 
 @pytest.mark.parametrize("scale", [1, 2])
@@ -72,7 +40,7 @@ def test_a_covered_window_is_printed_without_its_frame_at_physical_size(machine,
 
 def test_a_covered_surface_that_prints_black_comes_from_the_compositor(machine, compositor):
     machine.windows |= {11: Window(PLACE, colour=GREEN), 10: Window(PLACE, prints=False)}
-    assert (middle(capture()), compositor.stopped) == (((200, 100), [BLUE]), 1)
+    assert (middle(capture()), compositor.open) == (((200, 100), [BLUE]), set())
 
 
 @pytest.mark.parametrize("why", ["covered", "off the screen", "locked"])

@@ -1,13 +1,16 @@
 """Pictures, and the overlay that must stay out of them."""
 
+import ast
+import inspect
 import io
+from importlib import import_module
 
 import pytest
 from PIL import Image
 
 from deskhand import DeskhandError
 from deskhand.model.geometry import Point
-from deskhand.platforms.windows import gdi, handles
+from deskhand.platforms.windows import compositor, gdi, handles
 from deskhand.platforms.windows.native.functions import dwmapi
 from deskhand.selftest.fixtures.win32 import call
 from deskhand.selftest.protocol import PAD
@@ -88,3 +91,17 @@ def test_the_agents_cursor_shows_where_it_clicks(cover, desktop):
     finally:
         desktop.configure(cursor="off")
     eventually(overlays, [])
+
+
+def test_winrt_has_all_that_the_compositor_names():
+    """Wine cannot run the calls, but it loads the packages."""
+    nodes = list(ast.walk(ast.parse(inspect.getsource(compositor))))
+    modules = [import_module(n.module) for n in nodes if getattr(n, "module", "").startswith("winrt")]
+    things = [thing for module in modules for name, thing in vars(module).items() if name[0] != "_"]
+    things += [type(thing) for thing in things]
+    known = {name for thing in (*modules, *things) for name in dir(thing)}
+    imported = {each.name for n in nodes if getattr(n, "module", "").startswith("winrt") for each in n.names}
+    ours = {"enter_apartment", "frombytes", "Image", "run", "part_of", "drawn_rect"}
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)} - ours
+    assert len(used) > 10
+    assert (imported | used) - known == set()

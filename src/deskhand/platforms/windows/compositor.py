@@ -1,65 +1,75 @@
 """A window's pixels from Windows.Graphics.Capture, which also has what the graphics card drew."""
 
-import queue
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from deskhand.model.geometry import Rect
+from deskhand.model.limits import APP_DEADLINE_S
+from deskhand.model.polling import soon
 from deskhand.platforms.windows import com, gdi, handles
 from deskhand.platforms.windows.workers import Overdue, Workers
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_FRAME_S, _WHOLE_S = 1.5, 10
-# The library leaves COM after each capture. If it is the last to leave, Windows unloads code that it still
-# points to, and the next capture crashes the process. A worker stays in the apartment for good.
+# Windows unloads the capture code when the last thread leaves COM, so a worker stays in the apartment.
 _WORKERS = Workers("compositor", com.enter_apartment)
 
 
-def _one_frame(window: int, **options: bool | None) -> "Image | None":
-    from PIL import Image
-    from windows_capture import WindowsCapture
+def _device() -> Any:
+    """A new one each time: a kept one is lost when the driver restarts or a remote session connects."""
+    from winrt.windows.graphics.directx.direct3d11.interop import D3dDriverType, create_direct3d11_device
 
-    frames: queue.SimpleQueue[Image.Image | None] = queue.SimpleQueue()
-
-    # The library tells its two handlers apart by their names.
-    def on_frame_arrived(frame: Any, _control: object) -> None:
-        if frames.empty():
-            size = (frame.width, frame.height)
-            frames.put(Image.frombytes("RGB", size, frame.frame_buffer.tobytes(), "raw", "BGRX"))
-
-    def on_closed() -> None:
-        frames.put(None)
-
-    capture = WindowsCapture(window_hwnd=window, **options)
-    capture.event(on_frame_arrived)
-    capture.event(on_closed)
-    running = capture.start_free_threaded()
     try:
-        return frames.get(timeout=_FRAME_S)
-    except queue.Empty:
-        return None
-    finally:
-        # Only here: a second request to stop would cut short the library's own tidying up.
-        with suppress(Exception):
-            running.stop()
+        return create_direct3d11_device()
+    except OSError:  # a virtual machine may have no graphics card
+        return create_direct3d11_device(driver_type=D3dDriverType.WARP)
 
 
-def _composed(window: int, area: Rect) -> "Image | None":
-    """Windows 10 draws a yellow border around the window meanwhile, and refuses to be asked not to."""
-    for cursor, border in ((False, False), (False, None), (None, None)):
-        try:
-            picture = _one_frame(window, cursor_capture=cursor, draw_border=border)
-        except ImportError:  # there is none for Arm
+def _picture(frame: Any) -> "Image":
+    from PIL import Image
+    from winrt.windows.graphics.imaging import SoftwareBitmap
+    from winrt.windows.storage.streams import Buffer
+
+    with SoftwareBitmap.create_copy_from_surface_async(frame.surface).get() as bitmap:
+        size = bitmap.pixel_width, bitmap.pixel_height
+        pixels = Buffer(4 * size[0] * size[1])
+        pixels.length = pixels.capacity
+        bitmap.copy_to_buffer(pixels)
+    return Image.frombytes("RGB", size, bytes(memoryview(pixels)), "raw", "BGRX")
+
+
+def _one_frame(window: int) -> "Image | None":
+    from winrt.windows.graphics.capture import Direct3D11CaptureFramePool
+    from winrt.windows.graphics.capture.interop import create_for_window
+    from winrt.windows.graphics.directx import DirectXPixelFormat
+
+    item, layout = create_for_window(window), DirectXPixelFormat.B8_G8_R8_A8_UINT_NORMALIZED
+    with (
+        Direct3D11CaptureFramePool.create_free_threaded(_device(), layout, 1, item.size) as pool,
+        pool.create_capture_session(item) as session,
+    ):
+        with suppress(AttributeError, OSError):  # from Windows 10, version 2004
+            session.is_cursor_capture_enabled = False
+        with suppress(AttributeError, OSError):  # Windows 10 always draws a yellow border meanwhile
+            session.is_border_required = False
+        session.start_capture()
+        frame = None
+
+        def arrived() -> bool:
+            nonlocal frame
+            return (frame := pool.try_get_next_frame()) is not None
+
+        soon(arrived, APP_DEADLINE_S)
+        if frame is None:
             return None
-        except Exception:  # noqa: BLE001 - the library raises nothing more specific
-            continue
-        return picture and gdi.part_of(picture, handles.drawn_rect(window), area)
-    return None
+        with frame:
+            return _picture(frame)
 
 
 def composed(window: int, area: Rect) -> "Image | None":
-    with suppress(Overdue):
-        return _WORKERS.run(window, lambda: _composed(window, area), _WHOLE_S)
+    """None also before Windows 10, version 1903, and for a window that Windows will not capture."""
+    with suppress(Overdue, ImportError, AttributeError, OSError):
+        picture = _WORKERS.run(window, lambda: _one_frame(window), 5 * APP_DEADLINE_S)
+        return picture and gdi.part_of(picture, handles.drawn_rect(window), area)
     return None

@@ -1,7 +1,5 @@
 """What `deskhand doctor` says of Windows."""
 
-from importlib.util import find_spec
-
 from deskhand.model.checks import Check
 from deskhand.model.errors import DeskhandError
 from deskhand.platforms.windows import com, ocr, processes, session
@@ -38,9 +36,6 @@ def findings() -> list[Check]:
         )
     else:
         found.append(Check("rights", "ok", "Apps that run as administrator are out of reach."))
-    if not find_spec("windows_capture"):
-        detail = "windows-capture is not installed, so a covered window's video or 3D content cannot be seen."
-        found.append(Check("capture", "unknown", detail))
     try:
         found += Workers("doctor", com.enter_apartment).run("doctor", lambda: [_trees(), _ocr()], LONGEST_S)
     except Overdue:
