@@ -11,7 +11,8 @@ NAMESPACES = """Foundation UI/WindowsAndMessaging UI/Input UI/Input/KeyboardAndM
     UI/Controls UI/Shell Graphics/Gdi Graphics/Dwm Media Security Security/Authorization Storage/FileSystem
     Storage/Xps Storage/Packaging/Appx System/Com System/Ole System/Variant System/Threading System/JobObjects
     System/DataExchange System/Memory System/LibraryLoader System/RemoteDesktop System/StationsAndDesktops
-    System/SystemServices System/SystemInformation System/Environment Devices/HumanInterfaceDevice""".split()  # noqa: SIM905
+    System/SystemServices System/SystemInformation System/Environment Devices/HumanInterfaceDevice
+    UI/Shell/PropertiesSystem System/Com/StructuredStorage Storage/EnhancedStorage""".split()  # noqa: SIM905
 SCALARS = {
     "Byte": "u8",
     "SByte": "i8",
@@ -71,8 +72,14 @@ def spelled(node):
 
 
 def constant(name):
-    value = definition(name).value
-    return ast.literal_eval(value.args[0] if isinstance(value, ast.Call) else value)
+    return _value(definition(name).value)
+
+
+def _value(node):
+    """A structure comes as its fields."""
+    if not isinstance(node, ast.Call):
+        return ast.literal_eval(node)
+    return _value(node.args[0]) if node.args else tuple(_value(field.value) for field in node.keywords)
 
 
 def kind(name):
@@ -117,7 +124,7 @@ def fields(node):
 def setting(node, name):
     """The value of something like `_pack_` in a class."""
     found = (each.value for each in node.body if isinstance(each, ast.Assign) and each.targets[0].id == name)
-    return next((ast.literal_eval(v.args[0] if isinstance(v, ast.Call) else v) for v in found), None)
+    return next(map(_value, found), None)
 
 
 def ancestry(interface):

@@ -1,5 +1,6 @@
 """Answers and limits that Microsoft documents, against doubles."""
 
+import ctypes
 import sys
 from collections import Counter
 from contextlib import nullcontext
@@ -7,12 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from deskhand.model.errors import RouteUnavailable
+from deskhand.model.errors import DeskhandError, RouteUnavailable
 from deskhand.model.geometry import Rect
 from deskhand.model.timeline import KeyEvent
-from deskhand.platforms.windows import apps, messages, msaa, posting
+from deskhand.platforms.windows import apps, com, messages, msaa, posting
+from deskhand.platforms.windows.accessibility import Win32Accessibility
+from deskhand.platforms.windows.controls import Control
 from deskhand.platforms.windows.keyboard import Layout, Stroke
-from deskhand.platforms.windows.native.functions import user32
+from deskhand.platforms.windows.native.functions import kernel32, ole32, propsys, user32
 from deskhand.platforms.windows.posted_channel import PostedChannel
 from deskhand.platforms.windows.windows import Win32Windows
 from tests.windows.machine import C, Window, _put_rect
@@ -103,3 +106,44 @@ def test_a_program_may_be_registered_without_its_extension(entry, found, tmp_pat
     monkeypatch.setitem(sys.modules, "winreg", registry)
     monkeypatch.setattr(apps, "sys", SimpleNamespace(platform="win32"))
     assert apps._registered("edit.exe") == (str(tmp_path / "edit.exe") if found else None)
+
+
+@pytest.mark.parametrize(("running", "pid"), [((20, 21), 21), ((20,), 10)], ids=["suspended", "ended"])
+def test_a_minimised_store_app_is_listed_under_its_own_process(machine, monkeypatch, running, pid):
+    names, unfreed = {20: "Photos_8w!App", 21: "Calculator_8w!App"}, {}
+    machine.windows[10] = Window(Rect(0, 0, 400, 300), "ApplicationFrameWindow")
+
+    def get_value(key, value):
+        assert key.hex() == "55284c9f799f394ba8d0e1d42de1d5f305000000"
+        unfreed[ctypes.addressof(value)] = "calculator_8w!App"
+
+    def answer(text, value):
+        text.value = value
+        return 0
+
+    monkeypatch.setattr(com, "received", lambda *_, interface: SimpleNamespace(GetValue=get_value))
+    for library, name, bound in (
+        (
+            user32,
+            "FindWindowExW",
+            lambda frame, last, *_: next((n for n in running if n > last and not frame), 0),
+        ),
+        (kernel32, "GetApplicationUserModelId", lambda process, _, text: answer(text, names[process])),
+        (
+            propsys,
+            "PropVariantToString",
+            lambda value, text, _: answer(text, unfreed[ctypes.addressof(value)]),
+        ),
+        (ole32, "PropVariantClear", lambda value: unfreed.pop(ctypes.addressof(value))),
+    ):
+        monkeypatch.setattr(vars(library)[name], "bound", bound)
+    assert (Win32Windows().get(10).pid, unfreed) == (pid, {})
+
+
+def test_a_button_that_has_gone_is_not_passed_as_pressed(machine, monkeypatch):
+    monkeypatch.setattr(vars(user32)["GetWindowThreadProcessId"], "bound", lambda *_: 0)
+    with pytest.raises(DeskhandError, match="element is gone"):
+        Win32Accessibility(None).invoke(Control(10, "button"))
+    with pytest.raises(DeskhandError, match="has closed"):
+        messages.post(0, C("WM_COMMAND"))
+    assert machine.posted == []

@@ -149,6 +149,10 @@ def menu_closed() -> DeskhandError:
     )
 
 
+def element_gone() -> DeskhandError:
+    return DeskhandError(Code.STALE_REF, "The element is gone.", "Take a new snapshot and use its refs.")
+
+
 def not_responding(app: str) -> DeskhandError:
     return DeskhandError(
         Code.APP_NOT_RESPONDING,

@@ -2,8 +2,11 @@
 
 import pytest
 
-from deskhand.platforms.windows import messages
+from deskhand.model.calls import Call
+from deskhand.model.timeline import Aim, ButtonEvent, MoveEvent, Timeline
+from deskhand.platforms.windows import handles, messages, windows
 from deskhand.platforms.windows.pump import Pump
+from deskhand.ports import Manner
 from deskhand.selftest.fixtures import win32
 from deskhand.selftest.fixtures.win32 import call, word
 from tests.windows.system import person
@@ -11,6 +14,7 @@ from tests.windows.system.conftest import eventually, refusal, settle, until
 
 NAME, NOTES = 'role=textbox[name="Name"]', 'role=textbox[name="Notes"]'
 PAD = (100, 100)
+CB_SETCURSEL, CB_SHOWDROPDOWN = 0x14E, 0x14F
 
 
 def test_a_typing_person_loses_no_letter_and_gets_none_of_the_agents(app, cover):
@@ -205,3 +209,29 @@ def test_a_menu_path_is_followed_without_opening_the_menu(desktop, cover):
         eventually(lambda: heard, [11, 13])
     finally:
         pump.close()
+
+
+@pytest.mark.parametrize("background", [True, False], ids=["posted", "foreground"])
+def test_a_click_that_is_meant_for_a_drop_down_is_sent_only_while_that_is_open(app, desktop, background):
+    window, hands = app.window, desktop.session.platform.input
+    if not background:
+        window.focus()
+    (box,) = [each for each in handles.children_of(window.id) if handles.class_of(each) == "ComboBox"]
+    word("SendMessageW", box, CB_SETCURSEL, 0, 0)
+    word("SendMessageW", box, CB_SHOWDROPDOWN, True, 0)
+    (popup,) = windows.popups_of(window.id)
+    events = (
+        MoveEvent(0, handles.outer_rect(popup).centre),
+        *(ButtonEvent(0, "left", n) for n in (True, False)),
+    )
+
+    def click():
+        try:
+            aim = Aim("test", background, window.id, window.pid)
+            hands.play(aim, Timeline(events, on_menu=True), Manner(pause_timeout_ms=30_000), Call())
+        finally:
+            hands.give_back()
+
+    click()
+    eventually(lambda: (app.last("Colour"), windows.popups_of(window.id)), (1, []))
+    refusal("stale_ref", click, sent=not background)

@@ -163,9 +163,16 @@ def test_a_file_is_replaced_once_its_reader_has_finished_and_a_log_is_shared(tmp
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_a_private_file_grants_nothing_to_other_users(tmp_path):
-    write_private(path := tmp_path / "new" / "file", b"")
-    for each in (path, path.parent):
+def test_the_home_is_in_the_profile_and_grants_nothing_to_other_users(env, tmp_path, monkeypatch):
+    (profile := tmp_path / "Zoë 王").mkdir()
+    monkeypatch.setenv("USERPROFILE", str(profile))
+    with Desktop(env={name: value for name, value in env.items() if name != "DESKHAND_HOME"}) as desktop:
+        desktop.set_clipboard("an action, for the log")
+        assert desktop.log(1)[0]["result"]["ok"]
+    stored = list(profile.rglob("*"))
+    assert {each.relative_to(profile).parts[0] for each in stored} == {".deskhand"}
+    assert profile / ".deskhand" / "journals" in stored
+    for each in (each for each in stored if "journals" not in each.parent.parts):  # those come and go
         descriptor, text = ctypes.create_string_buffer(1024), ctypes.c_wchar_p()
         assert call(
             "GetFileSecurityW", str(each), 4, descriptor, 1024, byref(ctypes.c_uint()), library="advapi32"

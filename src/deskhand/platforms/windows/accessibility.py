@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from deskhand.model.elements import Element, TextState
-from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, not_responding
+from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, element_gone, not_responding
 from deskhand.model.geometry import Point
 from deskhand.model.limits import APP_DEADLINE_S
 from deskhand.model.windows import WindowInfo
@@ -190,6 +190,8 @@ class Win32Accessibility:
         accessible: Callable[[msaa.Node], Deed] = lambda _: None,
     ) -> None:
         if isinstance(key, Control):
+            if not handles.thread_of(key.window):
+                raise element_gone()
             stock(key)
         elif isinstance(key, Automated):
             self._deeds.do(key.window, lambda: self._uia.refreshed(key), automated, _cannot(lack))

@@ -101,7 +101,7 @@ class Win32Capture:
         session.require_seen()
         with self._without_overlay():
             picture = gdi.from_screen(handles.desktop_rect())
-        if not picture.getbbox():
+        if black_share(picture) == 1 and not picture.getbbox():
             picture.info["note"] = (
                 "The picture is all black: the display may be off, or its content protected."
             )

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from deskhand.model.errors import Code, DeskhandError, not_responding
+from deskhand.model.errors import Code, DeskhandError, element_gone, not_responding
 from deskhand.model.limits import APP_DEADLINE_S
 from deskhand.platforms.windows import com, foreground, toolkits, windows
 from deskhand.platforms.windows.native import constants as c
@@ -20,10 +20,6 @@ _NOT_OFFERED = (
 )
 
 
-def _stale() -> DeskhandError:
-    return DeskhandError(Code.STALE_REF, "The element is gone.", "Take a new snapshot and use its refs.")
-
-
 class Deeds:
     def __init__(self, workers: Workers, disable_window: Callable[[int, bool], object]) -> None:
         """The input process does the disabling, so that it is undone even if this process is killed."""
@@ -34,7 +30,7 @@ class Deeds:
     ) -> None:
         def prepare() -> list[Callable[[], object]]:
             if not (node := find()):
-                raise _stale()
+                raise element_gone()
             return list(filter(None, [choose(node)]))
 
         try:
@@ -43,7 +39,7 @@ class Deeds:
         except Overdue:
             raise not_responding(f"Window {window}") from None
         except com.COMError as error:
-            raise (_stale() if com.code_of(error) in GONE else lack) from None
+            raise (element_gone() if com.code_of(error) in GONE else lack) from None
         if not ready:
             raise lack
         shield = window != foreground.front() and windows.toolkit_of(window) in toolkits.RAISE_THEMSELVES

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from deskhand.model import borrowing
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, menu_closed
 from deskhand.model.geometry import Point
 from deskhand.model.limits import APP_DEADLINE_S
 from deskhand.model.polling import soon
@@ -51,7 +51,7 @@ class DeviceChannel:
         self._batch: list[s.INPUT] = []
         self._pressed: dict[Entry, None] = {}
         self._lifted: list[Entry] = []
-        self._gathering = self._chose = self._typing = False
+        self._gathering = self._chose = self._typing = self._on_menu = False
         self._borrowed: list[Entry] = []
         self._home: list[Entry] = []
         self._path: deque[Point] = deque(maxlen=256)
@@ -135,6 +135,7 @@ class DeviceChannel:
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         if self._resumed:
             raise self._resumed
+        self._on_menu = timeline.on_menu
         self._typing, self._codes, self._desktop = timeline.types, {}, handles.desktop_rect()
         if self._aim.window_id and borrowing.acts_in_place(timeline):
             ours = handles.pointer() if self._path or not self._aim.borrow else None
@@ -211,6 +212,10 @@ class DeviceChannel:
     def button(self, button: Button, down: bool) -> None:
         if down:
             self._check_pointer()
+            window = self._aim.window_id
+            if self._on_menu and window and not windows.popup_at(window, handles.pointer()):
+                raise menu_closed()
+            self._on_menu = False
         name = events.on_the_mouse(button)
         self._switch(("button", name), down, [events.button(name, down)])
 
@@ -237,8 +242,7 @@ class DeviceChannel:
         self._add(events.nudge(dx, dy))
 
     def _popups(self) -> set[int]:
-        window = self._aim.window_id
-        return {each for each, kind, _ in windows.attached_to(window) if kind == "popup"} if window else set()
+        return set(windows.popups_of(window) if (window := self._aim.window_id) else ())
 
     def _menu_is_open(self) -> bool:
         """A popup that was there while the app was in the background is no menu."""

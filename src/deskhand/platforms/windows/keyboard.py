@@ -18,15 +18,7 @@ _LEAVE_DEAD_KEYS_ALONE = 4
 _LANGUAGES_WITH_INPUT_METHODS = (
     *(c.LANG_CHINESE, c.LANG_JAPANESE, c.LANG_KOREAN, c.LANG_VIETNAMESE, c.LANG_YI),
     *(c.LANG_AMHARIC, c.LANG_TIGRINYA, c.LANG_HINDI, c.LANG_BANGLA, c.LANG_PUNJABI, c.LANG_GUJARATI),
-    *(
-        c.LANG_GUJARATI,
-        c.LANG_ODIA,
-        c.LANG_TAMIL,
-        c.LANG_TELUGU,
-        c.LANG_KANNADA,
-        c.LANG_MALAYALAM,
-        c.LANG_MARATHI,
-    ),
+    *(c.LANG_ODIA, c.LANG_TAMIL, c.LANG_TELUGU, c.LANG_KANNADA, c.LANG_MALAYALAM, c.LANG_MARATHI),
 )
 _NAMES = {stroke: name for name, stroke in NAMED.items()}
 _NAMES_BY_VK = {vk: name for name, (vk, _) in reversed(NAMED.items())}

@@ -48,6 +48,8 @@ def send(window: int, message: int, first: Parameter = 0, second: Parameter = 0)
 
 
 def post(window: int, message: int, first: int = 0, second: int = 0) -> None:
+    if not window:  # the parent of a control that has gone; Windows would post to our own thread
+        raise handles.gone(window)
     if not user32.PostMessageW(window, message, first, second):
         raise _failure(window)
 

@@ -1,13 +1,12 @@
 """The Ocr port: Windows.Media.Ocr, in the person's own languages."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.reading import TextLine, Word
+from deskhand.model.geometry import Rect, around
+from deskhand.model.reading import TextLine, Word, spaced
 from deskhand.platforms.windows import com
 from deskhand.platforms.windows.workers import Overdue, Workers
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 _ENLARGE = 2  # the engine is made for scanned pages, and misses much of a screen's small print
 _SMALLEST_SIDE = 64
 _READING_S = 30
-_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 
 
 def _missing(why: object) -> DeskhandError:
@@ -41,10 +39,7 @@ def _box(box: Any, scale: float, degrees: float, size: tuple[int, int]) -> Rect:
 
 def _line(words: Sequence[Word]) -> TextLine:
     """Each Chinese or Japanese character comes as a word."""
-    text = re.sub(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", " ".join(word.text for word in words))
-    x, y = min(word.box.x for word in words), min(word.box.y for word in words)
-    right, bottom = max(word.box.right for word in words), max(word.box.bottom for word in words)
-    return TextLine(text, Rect(x, y, right - x, bottom - y), tuple(words))
+    return TextLine(spaced(word.text for word in words), around(word.box for word in words), tuple(words))
 
 
 def engine() -> Any:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 
-from deskhand.model.errors import Code, DeskhandError, RouteUnavailable
+from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, menu_closed
 from deskhand.model.geometry import Point
 from deskhand.model.timeline import (
     Aim,
@@ -56,7 +56,7 @@ class PostedChannel:
         self._grabber = self._last_key = self._receiver = 0
         self._last_press: tuple[object, float] = (None, 0)
         self._state: KeyState | None = None
-        self._typing = self._punctual = self._unread = self._stalled = False
+        self._typing = self._punctual = self._unread = self._stalled = self._on_menu = False
         self._exit = ExitStack()
         self._exit.callback(person.listen(self._hear))
 
@@ -84,7 +84,7 @@ class PostedChannel:
 
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         self._typing, self._punctual, self._stalled = timeline.types, timeline.punctual, False
-        self._last_press = (None, 0)
+        self._last_press, self._on_menu = (None, 0), timeline.on_menu
         self._at = at = self._at if self._buttons else start or self._at
         presses = {event.key for event in timeline.events if isinstance(event, KeyEvent) and event.down}
         if any(map(_SYSTEM_KEYS.match, presses)) or ({"Alt_L", "Alt_R"} & presses and "Tab" in presses):
@@ -105,13 +105,12 @@ class PostedChannel:
             self._keyboard_target()
 
     def _under(self, at: Point) -> tuple[int, int]:
-        popups = [each for each, kind, _ in windows.attached_to(self._window) if kind == "popup"]
-        return posting.hit(
-            next((each for each in popups[::-1] if handles.outer_rect(each).contains(at)), self._window), at
-        )
+        return posting.hit(windows.popup_at(self._window, at) or self._window, at)
 
     def _clickable(self, at: Point) -> int:
         child, part = self._under(at)
+        if self._on_menu and handles.root_of(child) == self._window:
+            raise menu_closed()
         name = handles.class_of(child)
         if part != c.HTCLIENT or name == "#32768":  # Windows tracks these with the real pointer
             raise RouteUnavailable.because(
@@ -223,6 +222,7 @@ class PostedChannel:
         kind = posting.BUTTONS[button]
         if down:
             child = self._grabber or self._clickable(self._at)
+            self._on_menu = False
             self._changes.make_passive(self._window)
             self._buttons[button] = self._changes.record("posted button", child, button, *self._at)
             self._grabber = self._clicked[self._window] = child

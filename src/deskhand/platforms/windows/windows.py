@@ -17,6 +17,7 @@ from deskhand.platforms.windows import (
     messages,
     processes,
     session,
+    store_apps,
     toolkits,
 )
 from deskhand.platforms.windows.native import constants as c
@@ -29,15 +30,12 @@ Kind = Literal["normal", "dialog", "popup", "shell"]
 _SHELL = ("Progman", "WorkerW", "Shell_TrayWnd", "Shell_SecondaryTrayWnd")
 _MENUS = ("#32768", "ComboLBox")
 _NOT_WINDOWS = (handles.OVERLAY_CLASS, "Ghost", "SysShadow", "tooltips_class32", "IME", "MSCTFIME UI")
-_UWP_FRAME, _UWP_CONTENT = "ApplicationFrameWindow", "Windows.UI.Core.CoreWindow"
 _THINNEST = 16  # Office and Visual Studio draw their shadows as thin windows
 
 
 def app_pid(window: int) -> int:
-    """The frames of all Store apps belong to one host process; the app's own is that of the content."""
-    if handles.class_of(window) == _UWP_FRAME:
-        window = user32.FindWindowExW(window, 0, _UWP_CONTENT, None) or window
-    return handles.pid_of(window)
+    framed = handles.class_of(window) == store_apps.FRAME
+    return store_apps.pid_within(window) if framed else handles.pid_of(window)
 
 
 def kind_of(window: int) -> Kind | None:
@@ -50,7 +48,7 @@ def kind_of(window: int) -> Kind | None:
         return None
     # The shell cloaks what is on another virtual desktop, and Store apps that only wait in the background.
     cloak = handles.cloak_of(window)
-    if cloak and (cloak & c.DWM_CLOAKED_APP or name in (_UWP_FRAME, _UWP_CONTENT, *_SHELL)):
+    if cloak and (cloak & c.DWM_CLOAKED_APP or name in (store_apps.FRAME, store_apps.CONTENT, *_SHELL)):
         return None
     if name in _SHELL:
         return "shell"
@@ -151,6 +149,15 @@ def attached_to(window: int) -> list[tuple[int, Kind, int]]:
             dialogs = [each for each, its_kind, _ in found if its_kind == "dialog"]
             found.append((other, kind, next(filter(user32.IsWindowEnabled, dialogs[::-1]), window)))
     return found
+
+
+def popups_of(window: int) -> list[int]:
+    """Its open menus and drop-downs, from the top down."""
+    return [each for each, kind, _ in reversed(attached_to(window)) if kind == "popup"]
+
+
+def popup_at(window: int, point: Point) -> int:
+    return next((each for each in popups_of(window) if handles.outer_rect(each).contains(point)), 0)
 
 
 def toolkit_of(window: int) -> str:

@@ -67,6 +67,7 @@ class kernel32:
         POINTER(s.PROCESS_INFORMATION),
     )
     DeleteProcThreadAttributeList = Function(None, HANDLE)
+    GetApplicationUserModelId = Function(c_uint32, HANDLE, POINTER(c_uint32), c_wchar_p)
     GetCurrentProcess = Function(HANDLE)
     GetCurrentThreadId = Function(c_uint32)
     GetExitCodeProcess = Function(c_int32, HANDLE, POINTER(c_uint32))
@@ -94,6 +95,7 @@ class kernel32:
 class ole32:
     CoInitializeEx = Function(c_int32, c_void_p, c_uint32)
     CoTaskMemFree = Function(None, c_void_p)
+    PropVariantClear = Function(c_int32, c_void_p)
 
 
 class oleacc:
@@ -105,10 +107,15 @@ class oleaut32:
     VariantClear = Function(c_int32, c_void_p)
 
 
+class propsys:
+    PropVariantToString = Function(c_int32, c_void_p, c_wchar_p, c_uint32)
+
+
 class shell32:
     CommandLineToArgvW = Function(POINTER(c_wchar_p), c_wchar_p, POINTER(c_int32))
     SHCreateItemFromParsingName = Function(c_int32, c_wchar_p, c_void_p, c_void_p, POINTER(c_void_p))
     SHGetFolderPathW = Function(c_int32, HANDLE, c_int32, HANDLE, c_uint32, c_wchar_p)
+    SHGetPropertyStoreForWindow = Function(c_int32, HANDLE, c_void_p, POINTER(c_void_p))
 
 
 class user32:

@@ -34,6 +34,9 @@ INTERFACES = {
         "{70629033-e363-4a28-a567-0db78006e6d7}", {"Next": (3, "u32 >IShellItem >u32")}
     ),
     "IPersistFile": Interface("{0000010b-0000-0000-c000-000000000046}", {"Load": (5, "string u32")}),
+    "IPropertyStore": Interface(
+        "{886d8eeb-8cf2-4446-8d02-cdba1dbdcf99}", {"GetValue": (5, "pointer pointer")}
+    ),
     "IShellItem": Interface(
         "{43826d1e-e718-42ee-bc55-a1e261c37bfe}",
         {"BindToHandler": (3, "IUnknown pointer pointer >IUnknown"), "GetDisplayName": (5, "i32 >pointer")},
