@@ -335,3 +335,58 @@ def test_the_app_lists_know_an_app_in_any_language_by_its_bundle_and_in_the_menu
         agent.refusal("app_denied", "launch_app", name="Calendar")
         agent.refusal("app_denied", "click", x=300, y=300)
     assert (mac.posted, mac.launches) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("layout", "method", "arrives"),
+    [("us", "SCIM.ITABC", False), ("us", "Kotoeri.Roman", True), ("russian", None, True)],
+)
+def test_text_that_an_input_method_would_take_is_refused(mac, agent, form, layout, method, arrives):
+    mac.layout, mac.input_method = layout, method
+    typing = {"window": form.id, "text": "ni", "method": "keys"}
+    if arrives:
+        agent("type_text", **typing)
+    else:
+        assert 'method="paste"' in agent.refusal("unsupported_action", "type_text", **typing)["hint"]
+    assert [facts["text"] for _, facts in form.app.heard("KeyDown")] == (["n", "i"] if arrives else [])
+
+
+@pytest.mark.parametrize("delivery", ["background", "foreground"])
+def test_typing_stops_when_another_window_of_the_app_takes_the_keys(mac, agent, form, delivery):
+    def open_another(facts):
+        if facts["kind"] == "KeyUp":
+            form.app.open("Alert")
+
+    form.pad.take_key = open_another
+    error = agent.refusal("focus_lost", "type_text", True, window=form.id, text="a" * 200, delivery=delivery)
+    assert error["characters_sent"] < 50
+
+
+@pytest.mark.parametrize("delivery", ["background", "foreground"])
+def test_a_choice_whose_menu_closes_as_the_pointer_comes_is_not_clicked(
+    mac, agent, form, monkeypatch, delivery
+):
+    box = form.window.add("AXPopUpButton", (20, 20, 100, 20), AXTitle="Size")
+    menu = form.app.open("", (120, 150, 100, 60), role="AXMenu", parent=box, level=101)
+    menu.add("AXMenuItem", (0, 5, 100, 50), AXTitle="Large")
+
+    def post(*arguments, post=mac.post):
+        if menu.shown:
+            menu.close()
+            form.app.key = form.window
+        return post(*arguments)
+
+    monkeypatch.setattr(mac, "post", post)
+    choice = {"window": form.id, "target": "text=Large", "count": 2, "delivery": delivery}
+    agent.refusal("stale_ref", "click", True, **choice)
+    assert [event["kind"] for event in mac.posted] == ["MouseMoved"]
+
+
+def test_a_button_that_goes_before_it_is_pressed_gets_no_click_on_what_was_beneath(mac, agent, form):
+    def vanish():
+        del mac.elements[form.button.number]
+        return []
+
+    form.button.actions = vanish
+    agent.refusal("stale_ref", "click", window=form.id, target="text=Go")
+    assert mac.posted == []

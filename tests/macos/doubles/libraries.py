@@ -9,7 +9,6 @@ from tests.macos.doubles.bridge import insist, mac
 from tests.macos.doubles.cocoa import NSArray, NSData, on_main_thread
 
 _addresses, _objects, _owned = itertools.count(0x7F00_0000_0000, 16), {}, set()
-_LAYOUT_KEY = ctypes.c_void_p(0x7E00_0000_0000)
 
 
 def address_of(thing):
@@ -126,9 +125,22 @@ def TISCopyCurrentKeyboardLayoutInputSource():
     return _copy(mac("get", "layout"))
 
 
+def TISCopyCurrentKeyboardInputSource():
+    on_main_thread("Text Input Sources")
+    return _copy(mac("get", "input_method") or mac("get", "layout"))
+
+
 def TISGetInputSourceProperty(source, key):
-    insist(key == _LAYOUT_KEY.value, "no such property")
-    return address_of(NSData._of(_objects[source].encode()))
+    insist(source in _owned, "the source was released")
+    name = _objects[source]
+    return {
+        "kTISPropertyUnicodeKeyLayoutData": None if "." in name else address_of(NSData._of(name.encode())),
+        "kTISPropertyInputSourceIsASCIICapable": address_of(name not in ("russian", "SCIM.ITABC")),
+    }[_objects[key]]
+
+
+def CFBooleanGetValue(value):
+    return _objects[value]
 
 
 def LMGetKbdType():
@@ -157,4 +169,6 @@ class Library:
     def __getitem__(self, name):
         if name in mac("get", "lacks"):
             raise AttributeError(name)
-        return ctypes.pointer(_LAYOUT_KEY) if name.startswith("kTIS") else _Function(globals()[name])
+        if name.startswith("kTIS"):
+            return ctypes.pointer(ctypes.c_void_p(address_of(name)))
+        return _Function(globals()[name])

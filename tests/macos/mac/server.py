@@ -34,6 +34,7 @@ class Mac:
             self.apps = {pid: app for pid, app in self.apps.items() if app.remote}
             self.windows = [window for window in self.windows if window.app.remote]
             self.grants, self.prompts, self.layout = {"Accessibility", "Screen Recording"}, [], "us"
+            self.input_method = None
             self.front, self.pointer, self.flags, self.buttons, self.last_input = (
                 0,
                 (700.0, 700.0),

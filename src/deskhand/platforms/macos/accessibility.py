@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import cast
 
 from deskhand.model.elements import Element, TextState
-from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, brief
+from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, brief, element_gone
 from deskhand.model.polling import every
 from deskhand.model.windows import WindowInfo
 from deskhand.platforms.macos import activation, grants, quartz, roles
@@ -23,11 +23,23 @@ _BUILDING_S = 2.0
 _WATCH_S = 0.1
 
 
-def _acted(act: Callable[[], bool], otherwise: str) -> None:
+def _cannot(node: Node, why: str) -> DeskhandError:
+    """An element that has gone refuses all too, and the next route would click on what was beneath it."""
+    return RouteUnavailable.because(why) if node.read("AXRole") else element_gone()
+
+
+def _acted(node: Node, act: Callable[[], bool], otherwise: str) -> None:
     """An app that has opened a dialog or a menu may not answer, and asking again would act twice."""
-    with suppress(Stalled):
-        if not act():
-            raise RouteUnavailable.because(otherwise)
+    try:
+        done = act()
+    except Stalled:
+        return
+    if not done:
+        raise _cannot(node, otherwise)
+
+
+def _write(node: Node, name: str, value: str | float | bool, otherwise: str) -> None:
+    _acted(node, lambda: node.write(name, value), otherwise)
 
 
 def _characters(text: str, count: float) -> int:
@@ -113,7 +125,7 @@ class MacAccessibility:
         if "AXMenuBar" in key.within:
             self._check_menu_item(key)
         if not key.node.offers("AXPress"):
-            raise RouteUnavailable.because("The element has no action that presses it.")
+            raise _cannot(key.node, "The element has no action that presses it.")
         # The app was asked, so a failure is no leave to click as well: many report one and act all the same.
         with suppress(Stalled):
             key.node.perform("AXPress")
@@ -148,16 +160,16 @@ class MacAccessibility:
                 "A web page's field, or a password field, takes text only as keys."
             )
         if node.writable("AXSelectedText") and self.select_text(key, start, end):
-            _acted(lambda: node.write("AXSelectedText", text), "The field refused the text.")
+            _write(node, "AXSelectedText", text, "The field refused the text.")
             return
         old = facts.get("AXValue", "")
         # Setting the value of a document would drop its formatting and its undo history.
         if facts.get("AXRole") == "AXTextArea" or not (isinstance(old, str) and node.writable("AXValue")):
-            raise RouteUnavailable.because("The field's text cannot be set.")
-        _acted(lambda: node.write("AXValue", old[:start] + text + old[end:]), "The field refused the text.")
+            raise _cannot(node, "The field's text cannot be set.")
+        _write(node, "AXValue", old[:start] + text + old[end:], "The field refused the text.")
 
     def set_number(self, key: Hashable, number: float) -> None:
-        _acted(lambda: cast(Key, key).node.write("AXValue", number), "The element's value cannot be set.")
+        _write(cast(Key, key).node, "AXValue", number, "The element's value cannot be set.")
 
     def select(self, key: Hashable) -> None:
         node = cast(Key, key).node
@@ -166,20 +178,22 @@ class MacAccessibility:
             self.invoke(key)
             return
         row = next(iter(nodes_in(facts, "AXParent")), node) if facts.get("AXRole") == "AXCell" else node
-        _acted(lambda: row.write("AXSelected", True), "The element cannot be selected.")
+        _write(row, "AXSelected", True, "The element cannot be selected.")
 
     def expand(self, key: Hashable) -> None:
         node = cast(Key, key).node
         facts = node.read("AXDisclosing", "AXExpanded")
         name = "AXDisclosing" if "AXDisclosing" in facts else "AXExpanded"
-        _acted(lambda: node.write(name, not facts.get(name)), "The element cannot be opened or closed.")
+        _write(node, name, not facts.get(name), "The element cannot be opened or closed.")
 
     def reveal(self, window: WindowInfo, key: Hashable) -> None:
         key = cast(Key, key)
         if key.node.offers("AXScrollToVisible"):
-            _acted(lambda: key.node.perform("AXScrollToVisible"), "The app refused to scroll to the element.")
+            _acted(
+                key.node, lambda: key.node.perform("AXScrollToVisible"), "The app refused to scroll to it."
+            )
         elif not sum(_scroll_to(key.node, scroller) for scroller in reversed(key.scrollers)):
-            raise RouteUnavailable.because("Nothing around the element can be scrolled.")
+            raise _cannot(key.node, "Nothing around the element can be scrolled.")
 
     def watch(self, window: WindowInfo, notify: Notify) -> AbstractContextManager[None]:
         return every(_WATCH_S, notify)

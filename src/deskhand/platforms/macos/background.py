@@ -3,7 +3,7 @@
 import itertools
 import time
 
-from deskhand.model.errors import Code, DeskhandError, RouteUnavailable
+from deskhand.model.errors import RouteUnavailable
 from deskhand.model.geometry import Point
 from deskhand.model.timeline import Aim, ButtonEvent, KeyEvent, MoveEvent, NudgeEvent, Timeline
 from deskhand.platforms.macos import activation, changes, quartz, skylight
@@ -24,13 +24,13 @@ _gestures = itertools.count(1)
 
 class BackgroundChannel(MacChannel):
     def __init__(self, aim: Aim, scale: Scale, layout: Layout, journal: Journal, survey: Survey) -> None:
-        super().__init__(aim, scale, layout, journal)
-        self._survey, self._window_id = survey, aim.window_id or 0
+        super().__init__(aim, scale, layout, journal, survey)
+        self._window_id = aim.window_id or 0
         self._window = quartz.shown_row(self._window_id)
         self._popups: list[quartz.Row] = []
         self._chromium = app_of(aim.pid).toolkit == "chromium"
         self._awake: Entry | None = None
-        self._gesture, self._checked = 0, 0.0
+        self._gesture, self._looked = 0, 0.0
 
     def _refuse_what_vanishes(self, timeline: Timeline) -> None:
         down = set(self._buttons)
@@ -52,10 +52,8 @@ class BackgroundChannel(MacChannel):
                 time.sleep(_WAKING_S)
 
     def _look(self) -> None:
-        self._window, self._checked = quartz.shown_row(self._window_id), time.monotonic()
-        popovers = {n for n, pane in tuple(self._survey.known.items()) if pane.role == "AXPopover"}
-        own = (row for row in quartz.rows() if row.pid == self._aim.pid)
-        self._popups = [row for row in own if row.is_menu or row.id in popovers]
+        self._window, self._looked = quartz.shown_row(self._window_id), time.monotonic()
+        self._popups = self._open_popups()
 
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         super().begin(timeline, start)
@@ -76,12 +74,8 @@ class BackgroundChannel(MacChannel):
         return Address(self._aim.pid, row.id, (row.box.x, row.box.y), self._gesture, self._chromium)
 
     def _check(self, pointer: bool) -> None:
-        if self._punctual or time.monotonic() - self._checked < _RECHECK_S:
-            return
-        self._look()
-        if self._text and not pointer and not activation.is_key(self._survey, self._aim.pid, self._window_id):
-            message = f"Window {self._window_id} no longer gets its app's keys, so typing stopped."
-            raise DeskhandError(Code.FOCUS_LOST, message, "Call list_windows, then take a snapshot.")
+        if not self._punctual and time.monotonic() - self._looked > _RECHECK_S:
+            self._look()
 
     def nudge(self, dx: int, dy: int) -> None:
         raise AssertionError("begin refuses it")

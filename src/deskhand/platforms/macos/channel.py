@@ -4,17 +4,20 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from deskhand.model.errors import Code, DeskhandError, menu_closed
 from deskhand.model.geometry import Point
 from deskhand.model.timeline import Aim, Button, KeyboardMode, KeyEvent, Timeline
-from deskhand.platforms.macos import events, grants, keycodes, quartz
+from deskhand.platforms.macos import activation, events, grants, keycodes, quartz
 from deskhand.platforms.macos.events import Address, Spot
 from deskhand.platforms.macos.layout import UNICODE, Layout
 from deskhand.platforms.macos.screen import Scale
+from deskhand.platforms.macos.survey import Survey
 from deskhand.ports import Entry, Journal
 
 # A view must have seen the pointer come before it takes a press, and a button's tracking loop must have
 # begun before the release.
 _AFTER_MOTION_S, _AFTER_PRESS_S, _BETWEEN_S = 0.012, 0.028, 0.002
+_RECHECK_S = 0.05
 _DOUBLE_CLICK_S, _DOUBLE_CLICK_POINTS = 0.5, 4
 
 
@@ -26,16 +29,17 @@ def require_input() -> None:
 class MacChannel(ABC):
     unsettled = False  # no keymap is changed
 
-    def __init__(self, aim: Aim, scale: Scale, layout: Layout, journal: Journal) -> None:
+    def __init__(self, aim: Aim, scale: Scale, layout: Layout, journal: Journal, survey: Survey) -> None:
         require_input()
         self._aim, self._scale, self._layout, self._journal = aim, scale, layout, journal
+        self._survey = survey
         self._at: Spot = (0, 0)
         self._keys: dict[int, Entry] = {}
         self._buttons: dict[Button, Entry] = {}
         self._text = ""
         self._clicks: tuple[Button, Spot, float, int] | None = None
-        self._punctual = False
-        self._posted = 0.0
+        self._punctual = self._on_menu = False
+        self._posted = self._checked = 0.0
 
     @abstractmethod
     def _address(self, pointer: bool) -> Address | None:
@@ -44,6 +48,21 @@ class MacChannel(ABC):
     @abstractmethod
     def _check(self, pointer: bool) -> None:
         """Before every press: raise if it would go astray."""
+
+    def _open_popups(self) -> list[quartz.Row]:
+        popovers = {n for n, pane in tuple(self._survey.known.items()) if pane.role == "AXPopover"}
+        own = (row for row in quartz.rows() if row.pid == self._aim.pid)
+        return [row for row in own if row.is_menu or row.id in popovers]
+
+    def _check_text(self) -> None:
+        """A chord may go on into a sheet that the one before it opened; text may not."""
+        aim, now = self._aim, time.monotonic()
+        if self._punctual or not (self._text and aim.window_id) or now - self._checked < _RECHECK_S:
+            return
+        if not activation.is_key(self._survey, aim.pid, aim.window_id):
+            message = f"Window {aim.window_id} no longer gets its app's keys, so typing stopped."
+            raise DeskhandError(Code.FOCUS_LOST, message, "Call list_windows, then take a snapshot.")
+        self._checked = time.monotonic()
 
     @property
     def _flags(self) -> int:
@@ -64,6 +83,13 @@ class MacChannel(ABC):
 
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         require_input()
+        if timeline.types and self._layout.composing:
+            raise DeskhandError(
+                Code.UNSUPPORTED_ACTION,
+                "An input method is switched on, and would make other text of the keys.",
+                'Use type_text with method="paste".',
+            )
+        self._on_menu = timeline.on_menu
         self._punctual, self._clicks = timeline.punctual, self._clicks if self._buttons else None
 
     def retarget(self, aim: Aim) -> bool:
@@ -85,6 +111,7 @@ class MacChannel(ABC):
         self._pace(_BETWEEN_S)
         if down:
             self._check(pointer=False)
+            self._check_text()
         to, entry = self._address(pointer=False), self._keys.pop(code, None)
         if down:
             self._keys[code] = self._record("key", virtual, to)
@@ -107,6 +134,9 @@ class MacChannel(ABC):
         self._pace(_AFTER_MOTION_S if down else _AFTER_PRESS_S)
         if down:
             self._check(pointer=True)
+            if self._on_menu and not any(row.box.contains(*self._at) for row in self._open_popups()):
+                raise menu_closed()
+            self._on_menu = False
         to = self._address(pointer=True)
         if down:
             self._buttons[button] = self._record("button", button, to)

@@ -35,8 +35,8 @@ class ForegroundChannel(MacChannel):
         watches: Watches,
         interrupt: Callable[[DeskhandError], None],
     ) -> None:
-        super().__init__(aim, scale, layout, journal)
-        self._survey, self._watches, self._person = survey, watches, watches.person
+        super().__init__(aim, scale, layout, journal, survey)
+        self._watches, self._person = watches, watches.person
         self._interrupt = interrupt
         self._focus: list[Entry] = []
         self._home: list[Entry] = []

@@ -1,6 +1,8 @@
 """Which key types which character, under the person's keyboard layout."""
 
+from collections.abc import Callable
 from ctypes import byref, c_uint16, c_uint32, c_ulong, c_void_p
+from typing import TypeVar
 
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import US_POSITION, key_label
@@ -9,25 +11,42 @@ from deskhand.platforms.macos import keycodes, symbols
 from deskhand.platforms.macos.frameworks import CF, objc, pooled
 from deskhand.platforms.macos.symbols import function, have
 
+T = TypeVar("T")
 UNICODE = 0x1000
 """From here on, a code is that much above a code point, which no key types."""
 
 _PLAIN, _COMMAND, _SHIFT = 0, 1, 2  # Carbon's modifier bits, shifted down by 8
 _CODES = (*sorted(keycodes.POSITIONS.values()), 93, 94)
 _US = {key: keycodes.POSITIONS[position] for key, position in US_POSITION.items()}
-_READERS = ("TISCopyCurrentKeyboardLayoutInputSource", "TISGetInputSourceProperty", "UCKeyTranslate")
+_LAYOUT, _SOURCE = "TISCopyCurrentKeyboardLayoutInputSource", "TISCopyCurrentKeyboardInputSource"
 
 
-def _layout_data() -> bytes:
-    if not (have(*_READERS, "LMGetKbdType") and (key := symbols.layout_data_key())):
-        return b""
-    CF.CFRunLoopRunInMode(CF.kCFRunLoopDefaultMode, 0, False)  # word of a new layout comes through it
-    if not (source := function(_READERS[0])()):
-        return b""
-    address = function(_READERS[1])(source, key)
-    data = bytes(objc.objc_object(c_void_p=c_void_p(address))) if address else b""
-    function("CFRelease")(source)
-    return data
+def _property(copy: str, name: str, read: Callable[[int], T]) -> T | None:
+    """Of the input source that `copy` gives. The value lives only as long as that."""
+    if not (
+        have(copy, "TISGetInputSourceProperty") and (key := symbols.carbon_string(f"kTISProperty{name}"))
+    ):
+        return None
+    if not (source := function(copy)()):
+        return None
+    try:
+        return read(address) if (address := function("TISGetInputSourceProperty")(source, key)) else None
+    finally:
+        function("CFRelease")(source)
+
+
+def _layout_data() -> bytes | None:
+    if not have("UCKeyTranslate", "LMGetKbdType"):
+        return None
+    return _property(
+        _LAYOUT, "UnicodeKeyLayoutData", lambda at: bytes(objc.objc_object(c_void_p=c_void_p(at)))
+    )
+
+
+def _composes() -> bool:
+    """An input method has no layout of its own. In a mode for Latin letters, it lets keys through."""
+    latin = _property(_SOURCE, "InputSourceIsASCIICapable", function("CFBooleanGetValue"))
+    return latin == 0 and not _property(_SOURCE, "UnicodeKeyLayoutData", bool)
 
 
 def _typed(data: bytes, code: int, modifiers: int) -> str:
@@ -43,11 +62,15 @@ def _typed(data: bytes, code: int, modifiers: int) -> str:
 class Layout:
     def __init__(self) -> None:
         self._data = b""
+        self.composing = False
+        """An input method, such as Pinyin, would make other text of what is typed."""
         self._levels: dict[int, dict[str, int]] = {_PLAIN: {}, _COMMAND: {}, _SHIFT: {}}
 
     @pooled
     def refresh(self) -> None:
         """Only on the main thread: Text Input Sources ends a process that calls it on another."""
+        CF.CFRunLoopRunInMode(CF.kCFRunLoopDefaultMode, 0, False)  # word of a new layout comes through it
+        self.composing = _composes()
         if (data := _layout_data()) and data != self._data:
             self._data, self._levels = (
                 data,

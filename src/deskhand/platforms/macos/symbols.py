@@ -48,6 +48,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "GetFrontProcess": (_SERVICES, c_int16, POINTER(Serial)),
     "GetProcessForPID": (_SERVICES, c_int32, c_int32, POINTER(Serial)),
     "GetProcessPID": (_SERVICES, c_int32, POINTER(Serial), POINTER(c_int32)),
+    "TISCopyCurrentKeyboardInputSource": (_CARBON, c_void_p),
     "TISCopyCurrentKeyboardLayoutInputSource": (_CARBON, c_void_p),
     "TISGetInputSourceProperty": (_CARBON, c_void_p, c_void_p, c_void_p),
     "LMGetKbdType": (_CARBON, c_uint8),
@@ -55,6 +56,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
         *(_CARBON, c_int32, c_char_p, c_uint16, c_uint16, c_uint32, c_uint32, c_uint32),
         *(POINTER(c_uint32), c_ulong, POINTER(c_ulong), POINTER(c_uint16)),
     ),
+    "CFBooleanGetValue": (_FOUNDATION, c_uint8, c_void_p),
     "CFRelease": (_FOUNDATION, None, c_void_p),
     "objc_getClass": (_RUNTIME, c_void_p, c_char_p),
     "sel_registerName": (_RUNTIME, c_void_p, c_char_p),
@@ -81,9 +83,9 @@ def have(*names: str) -> bool:
     return all(function(name) is not None for name in names)
 
 
-def layout_data_key() -> int | None:
+def carbon_string(name: str) -> int | None:
     try:
-        variable = ctypes.CDLL(_CARBON)["kTISPropertyUnicodeKeyLayoutData"]
+        variable = ctypes.CDLL(_CARBON)[name]
     except (OSError, AttributeError):
         return None
     return ctypes.cast(variable, POINTER(c_void_p)).contents.value
