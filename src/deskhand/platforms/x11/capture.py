@@ -1,5 +1,6 @@
 """The Capture port. A covered window has pixels of its own only once Composite redirects it."""
 
+import struct
 import threading
 import time
 from collections import OrderedDict
@@ -105,9 +106,9 @@ class X11Capture:
     @contextmanager
     def _pixmap(self, window: int) -> Iterator[tuple[int, Rect]]:
         """The window's pixels, and the part of them that is inside its border."""
-        core, pixmap = self._display.core, self._display.connection.generate_id()
+        display, pixmap = self._display, self._display.connection.generate_id()
         named = self._composite.NameWindowPixmap(window, pixmap, is_checked=True)
-        questions = [core.GetGeometry(window), core.GetGeometry(pixmap)]
+        questions = [display.ask_about(x.GET_GEOMETRY, each) for each in (window, pixmap)]
         try:
             named.check()
         except XError:
@@ -115,11 +116,11 @@ class X11Capture:
                 question.discard_reply()
             raise
         try:
-            size = questions[1].reply()
-            border = questions[0].reply().border_width
-            yield pixmap, Rect(border, border, size.width - 2 * border, size.height - 2 * border)
+            width, height = struct.unpack_from("=16xHH", questions[1].reply())
+            (border,) = struct.unpack_from("=20xH", questions[0].reply())
+            yield pixmap, Rect(border, border, width - 2 * border, height - 2 * border)
         finally:
-            self._display.core.FreePixmap(pixmap)
+            display.core.FreePixmap(pixmap)
 
     def window(self, window: WindowInfo) -> "Image":
         if self._painted.get(window.id):

@@ -1,6 +1,5 @@
 """One connection to the X server: requests through xcffib, events as raw bytes on a thread of their own."""
 
-import io
 import os
 import socket
 import struct
@@ -10,7 +9,7 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import xcffib
@@ -19,6 +18,8 @@ import xcffib.xproto
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.platforms.x11 import protocol as x
+from deskhand.platforms.x11.wire import Sent, Wire
+from deskhand.platforms.x11.wire import XError as XError
 
 Listener = Callable[[bytes], None]
 
@@ -30,53 +31,10 @@ class Address:
     """For a display that the user's own Xauthority file does not list."""
 
 
-class XError(DeskhandError):
-    """The server refused a request, nearly always because a window has just gone."""
-
-
 class Pointer(NamedTuple):
     at: Point
     over: int
     state: int
-
-
-class _Connection(xcffib.Connection):
-    established = False
-
-    def invalid(self) -> None:
-        if self.has_error():
-            if self.established:
-                raise DeskhandError(
-                    Code.DISPLAY_LOST,
-                    "The connection to the display was lost.",
-                    "Call list_windows to reconnect.",
-                )
-            raise ConnectionError
-
-    def _process_error(self, c_error: Any) -> None:
-        self.invalid()
-        if c_error != xcffib.ffi.NULL:
-            cause = f"X error {c_error.error_code} for request {c_error.major_code}.{c_error.minor_code}"
-            raise XError(
-                Code.WINDOW_CLOSED, f"A window closed during the call ({cause}).", "Call list_windows."
-            )
-
-    def hoist_event(self, e: Any) -> bytes:
-        return bytes(xcffib.ffi.buffer(e, 32))
-
-
-class _RawCookie(xcffib.Cookie):
-    """xcffib unpacks a reply into a Python list, which takes 100 ms for one screenshot."""
-
-    def reply(self) -> bytes:
-        unpacker = self.conn.wait_for_reply(self.sequence)
-        return bytes(unpacker.buf)
-
-
-@cache
-def _key(extension: str) -> xcffib.ExtensionKey:
-    # libxcb keeps a slot for every key that it is ever shown.
-    return xcffib.ExtensionKey(extension)
 
 
 class Display:
@@ -84,7 +42,7 @@ class Display:
         self.address = address
         try:
             auth = address.cookie and b"MIT-MAGIC-COOKIE-1:" + address.cookie
-            connection = _Connection(address.name, auth=auth)
+            connection = Wire(address.name, auth=auth)
         except (ConnectionError, UnicodeError, xcffib.XcffibException):
             raise DeskhandError(
                 Code.NO_DISPLAY,
@@ -94,12 +52,14 @@ class Display:
         connection.established = True
         # Another thread may still be inside a request when we close, so only the collector frees it.
         weakref.finalize(connection, xcffib.lib.xcb_disconnect, connection._conn).atexit = False
+        self._wire = connection
         self.connection: Any = connection
         self.core: Any = connection.core
         self.root: int = connection.setup.roots[connection.pref_screen].root
         self._socket = connection.get_file_descriptor()
         self._id_mask: int = connection.setup.resource_id_mask
         self._atoms: dict[str, int] = {}
+        self._atom_names: dict[int, str] = {}
         self._present: dict[str, int] = {}
         self._listeners: list[Listener] = []
         self._lock, self._alone = threading.Lock(), threading.Lock()
@@ -138,11 +98,12 @@ class Display:
 
     def request(
         self, extension: str | None, opcode: int, data: bytes, reply: bool = False, checked: bool = False
-    ) -> Any:
+    ) -> Sent:
         """Send a hand-packed request, whose first four bytes libxcb fills in."""
-        sender = xcffib.Extension(self.connection, _key(extension) if extension else None)
-        cookie = _RawCookie if reply else xcffib.VoidCookie
-        return sender.send_request(opcode, io.BytesIO(data), cookie, is_checked=reply or checked)
+        return self._wire.put(extension, opcode, data, reply, checked)
+
+    def ask_about(self, opcode: int, window: int) -> Sent:
+        return self.request(None, opcode, struct.pack("=4xI", window), reply=True)
 
     def atom(self, name: str) -> int:
         if name not in self._atoms:
@@ -151,7 +112,9 @@ class Display:
         return self._atoms[name]
 
     def atom_name(self, atom: int) -> str:
-        return bytes(self.core.GetAtomName(atom).reply().name.buf()).decode("latin-1")
+        if atom not in self._atom_names:
+            self._atom_names[atom] = bytes(self.core.GetAtomName(atom).reply().name.buf()).decode("latin-1")
+        return self._atom_names[atom]
 
     def ask_property(self, window: int, name: str, delete: bool = False) -> Callable[[], x.Property]:
         """Send the question now and take the answer later, so that many share one round trip."""
@@ -198,7 +161,7 @@ class Display:
         return window
 
     def focus(self) -> int:
-        return int(self.core.GetInputFocus().reply().focus)
+        return x.words(self.request(None, x.GET_INPUT_FOCUS, bytes(4), reply=True).reply())[1]
 
     def active_window(self) -> int:
         return self.number(self.root, "_NET_ACTIVE_WINDOW")
@@ -208,8 +171,9 @@ class Display:
         return Pointer(Point(reply.root_x, reply.root_y), reply.child, reply.mask)
 
     def ask_rect(self, window: int) -> Callable[[], Rect]:
-        size = self.core.GetGeometry(window)
-        origin = self.core.TranslateCoordinates(window, self.root, 0, 0)
+        size = self.ask_about(x.GET_GEOMETRY, window)
+        corner = struct.pack("=4xII4x", window, self.root)
+        origin = self.request(None, x.TRANSLATE_COORDINATES, corner, reply=True)
 
         def answer() -> Rect:
             try:
@@ -217,8 +181,9 @@ class Display:
             except XError:
                 origin.discard_reply()
                 raise
-            corner = origin.reply()
-            return Rect(corner.dst_x, corner.dst_y, geometry.width, geometry.height)
+            return Rect(
+                *struct.unpack_from("=12xhh", origin.reply()), *struct.unpack_from("=16xHH", geometry)
+            )
 
         return answer
 
@@ -226,7 +191,7 @@ class Display:
         return self.ask_rect(window)()
 
     def ask_viewable(self, window: int) -> Callable[[], bool]:
-        cookie = self.request(None, x.GET_WINDOW_ATTRIBUTES, struct.pack("=4xI", window), reply=True)
+        cookie = self.ask_about(x.GET_WINDOW_ATTRIBUTES, window)
 
         def answer() -> bool:
             try:
@@ -241,11 +206,12 @@ class Display:
 
     def children(self, window: int) -> list[int]:
         """From the bottom of the stack to the top."""
-        return list(self.core.QueryTree(window).reply().children)
+        reply = self.ask_about(x.QUERY_TREE, window).reply()
+        return memoryview(reply)[32:].cast("I").tolist()
 
     def top_level(self, window: int) -> int:
         """The child of the root that holds this window: its frame, if it has one."""
-        while (parent := self.core.QueryTree(window).reply().parent) not in (self.root, 0):
+        while (parent := x.words(self.ask_about(x.QUERY_TREE, window).reply())[2]) not in (self.root, 0):
             window = parent
         return window
 
@@ -300,7 +266,9 @@ class Display:
             # Qt answers a ping to those who ask for StructureNotify; the others, for SubstructureNotify.
             wanted = x.STRUCTURE_NOTIFY | x.SUBSTRUCTURE_NOTIFY | x.PROPERTY_CHANGE
             mask = wanted if self._listeners else 0
-            self.core.ChangeWindowAttributes(self.root, x.CW_EVENT_MASK, [mask])
+            self.request(
+                None, x.CHANGE_WINDOW_ATTRIBUTES, struct.pack("=4xIII", self.root, x.CW_EVENT_MASK, mask)
+            )
             self.flush()
 
     @contextmanager

@@ -1,0 +1,96 @@
+"""xcffib's connection, with our errors, and a short way to libxcb for requests that are packed by hand.
+
+xcffib spends 40 microseconds on a request and its reply, and a list of windows asks twelve things of each.
+It also unpacks a reply into a Python list, which takes 100 ms for one screenshot.
+"""
+
+from functools import cache
+from typing import Any
+
+import xcffib
+from xcffib import ffi, lib
+
+from deskhand.model.errors import Code, DeskhandError
+
+_BYTES, _PARTS = ffi.typeof("char[]"), ffi.typeof("struct iovec[4]")
+_REPLY, _ERROR = ffi.typeof("xcb_generic_reply_t *"), ffi.typeof("xcb_generic_error_t **")
+
+
+class XError(DeskhandError):
+    """The server refused a request, nearly always because a window has just gone."""
+
+
+@cache
+def _key(extension: str) -> xcffib.ExtensionKey:
+    # libxcb keeps a slot for every key that it is ever shown.
+    return xcffib.ExtensionKey(extension)
+
+
+@cache
+def _kind(extension: str | None, opcode: int, reply: bool) -> Any:
+    key = _key(extension).c_key if extension else ffi.NULL
+    return ffi.new(
+        "xcb_protocol_request_t *", {"count": 2, "ext": key, "opcode": opcode, "isvoid": not reply}
+    )
+
+
+class Wire(xcffib.Connection):
+    established = False
+
+    def invalid(self) -> None:
+        if self.has_error():
+            if self.established:
+                raise DeskhandError(
+                    Code.DISPLAY_LOST,
+                    "The connection to the display was lost.",
+                    "Call list_windows to reconnect.",
+                )
+            raise ConnectionError
+
+    def _process_error(self, c_error: Any) -> None:
+        self.invalid()
+        if c_error != ffi.NULL:
+            cause = f"X error {c_error.error_code} for request {c_error.major_code}.{c_error.minor_code}"
+            raise XError(
+                Code.WINDOW_CLOSED, f"A window closed during the call ({cause}).", "Call list_windows."
+            )
+
+    def hoist_event(self, e: Any) -> bytes:
+        return bytes(ffi.buffer(e, 32))
+
+    def put(self, extension: str | None, opcode: int, data: bytes, reply: bool, checked: bool) -> "Sent":
+        parts = ffi.new(_PARTS)  # libxcb writes to the two before the first that it is given
+        body, padding = parts + 2, parts + 3
+        body.iov_base = _alive = ffi.new(_BYTES, data)
+        body.iov_len, padding.iov_len = len(data), -len(data) & 3
+        flags = lib.XCB_REQUEST_CHECKED if reply or checked else 0
+        if not (sequence := lib.xcb_send_request(self._conn, flags, body, _kind(extension, opcode, reply))):
+            self.invalid()
+        return Sent(self, sequence)
+
+    def take(self, sequence: int) -> bytes:
+        error = ffi.new(_ERROR)
+        if reply := lib.xcb_wait_for_reply(self._conn, sequence, error):
+            data: bytes = ffi.buffer(reply, 32 + 4 * ffi.cast(_REPLY, reply).length)[:]
+            xcffib.c_free(reply)
+            return data
+        self._process_error(ffi.gc(error[0], xcffib.c_free))
+        raise xcffib.XcffibException(f"The reply to request {sequence} has been taken already")
+
+
+class Sent:
+    """libxcb keeps a reply until it is taken or discarded."""
+
+    __slots__ = ("_sequence", "_wire")
+
+    def __init__(self, wire: Wire, sequence: int) -> None:
+        self._wire, self._sequence = wire, sequence
+
+    def reply(self) -> bytes:
+        return self._wire.take(self._sequence)
+
+    def discard_reply(self) -> None:
+        self._wire.discard_reply(self._sequence)
+
+    def check(self) -> None:
+        self._wire.request_check(self._sequence)
