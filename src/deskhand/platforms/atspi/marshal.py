@@ -111,7 +111,13 @@ def _read_reference(data: bytes, at: int) -> tuple[tuple[str, str], int]:
     middle = first + _UINT.unpack_from(data, first - 4)[0]
     second = (middle + 4 & ~3) + 4
     end = second + _UINT.unpack_from(data, second - 4)[0]
-    return (data[first:middle].decode(errors="replace"), data[second:end].decode(errors="replace")), end + 1
+    return _reference(data[first:middle], data[second:end]), end + 1
+
+
+@lru_cache(maxsize=64)
+def _reference(app: bytes, path: bytes) -> tuple[str, str]:
+    """Thousands of elements in one answer name the same app and the same parent."""
+    return app.decode(errors="replace"), path.decode(errors="replace")
 
 
 def _read_strings(data: bytes, at: int) -> tuple[tuple[str, ...], int]:
@@ -216,6 +222,6 @@ def take_messages(buffer: bytearray) -> list[tuple[int, int, str, bytes]]:
             else:  # a string or a path
                 at += number + 16 & ~7
         start = body_at + body_length
-        messages.append((kind, reply_to, signature, bytes(buffer[body_at:start])))
+        messages.append((kind, reply_to, signature, bytes(memoryview(buffer)[body_at:start])))
     del buffer[:start]
     return messages

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from deskhand.model.elements import CHECKABLE, CONTROLS, MENU_ITEMS, TEXT_FIELDS, Element
 from deskhand.model.geometry import Rect
@@ -16,6 +17,12 @@ _IN_A_DROP_DOWN = {"menu": "listbox", "list": "listbox", "menuitem": "option", "
 _MENUS = MENU_ITEMS | {"menu"}
 _BLIND_AREA = 150 * 100
 _NOWHERE = Rect(0, 0, 0, 0)
+
+
+@lru_cache(maxsize=1024)
+def _shared(states: frozenset[str]) -> frozenset[str]:
+    """A set takes more room than its element, and a tree has few different ones."""
+    return states
 
 
 def tidied(name: str | None, quirks: Quirks, of_control: bool = True) -> str:
@@ -146,7 +153,7 @@ class Node:
             states -= {"disabled"}
         if role not in TEXT_FIELDS:
             states -= {"readonly"}
-        return states
+        return _shared(states)
 
     def _is_canvas(self) -> bool:
         """A large empty widget that has a name or takes the focus paints itself, as Gnumeric's sheet does."""
@@ -155,7 +162,8 @@ class Node:
         return bool(self.name) or (self.has(State.FOCUSABLE) and not self.within("textbox"))
 
     def element(self) -> Element:
-        return Element(
+        """Uses the node up: parent and child point at each other, and would wait for the collector."""
+        made = Element(
             key=self.key,
             role="canvas" if self._is_canvas() else self.role,
             name=self.name,
@@ -168,3 +176,5 @@ class Node:
             window_id=self.window_id,
             note=self.note,
         )
+        self.children.clear()
+        return made

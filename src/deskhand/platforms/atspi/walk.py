@@ -13,6 +13,8 @@ from deskhand.platforms.atspi.reader import Reader
 from deskhand.platforms.atspi.vocabulary import State, attribute, method
 
 _MOST_DEPTH = 150
+# The questions and answers about an element take more room than the element.
+_LOT = 1000
 # A list with more cells than this is read only as far as it is in view.
 _WHOLE_LIST, _WHOLE_LIST_FOR_A_SEARCH = 400, 20_000
 
@@ -34,7 +36,9 @@ class Walk:
         level = self._reader.describe([self._reader.node(path, None, placement)])
         everything = list(level)
         while level:
-            level = self._reader.describe(list(self._below(level)), self._hidden_too)
+            below = list(self._below(level))
+            lots = (below[start : start + _LOT] for start in range(0, len(below), _LOT))
+            level = [node for lot in lots for node in self._reader.describe(lot, self._hidden_too)]
             for node in level:
                 assert node.parent
                 node.parent.children.append(node)
