@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 View = tuple[int, ...]
 """A window's id, then those of its owners, for when it has closed. Empty for the desktop."""
 
-_PAINT_S, _LAST_PAINT_S = 0.25, 0.05
+_PAINT_S, _FRAME_S = 0.25, 1 / 60
 _MOST_WAITING = 4
 
 
@@ -30,6 +31,7 @@ class _Owed(NamedTuple):
     number: int
     view: View
     timer: threading.Timer
+    since: float
 
 
 class Camera:
@@ -56,7 +58,7 @@ class Camera:
         with self._lock:
             self._settle(self._owed)
             timer = threading.Timer(_PAINT_S, lambda: self._settle(owed))
-            owed = self._owed = _Owed(next(self._numbers), view, timer)
+            owed = self._owed = _Owed(next(self._numbers), view, timer, time.monotonic())
             timer.daemon = True
             timer.start()
             return owed.number
@@ -99,9 +101,12 @@ class Camera:
             self._bytes += len(encoded[0])
             self._last = image.size, pixels, path
 
-    def close(self) -> None:
+    def close(self, drain: Callable[[View], None] = lambda _: None) -> None:
+        """The last picture waits for the app's next frame to begin, and then in `drain` for it to end."""
         if owed := self._owed:
-            owed.timer.join(_LAST_PAINT_S)
+            time.sleep(max(0, owed.since + _FRAME_S - time.monotonic()))
+            with suppress(DeskhandError):
+                drain(owed.view)
             self._settle(owed)
         with self._lock:
             self._closed = True

@@ -52,8 +52,15 @@ class Recording:
     def _capture(self, view: View) -> Image | None:
         if not view:
             return self.session.scene.pixels(None)
+        return self.session.scene.pixels(window) if (window := self._window_in(view)) else None
+
+    def _window_in(self, view: View) -> WindowInfo | None:
         window = next(filter(None, map(self.session.platform.windows.get, view)), None)
-        return self.session.scene.pixels(window) if window and not window.hidden else None
+        return None if window and window.hidden else window
+
+    def _drain(self, view: View) -> None:
+        if window := self._window_in(view):
+            self.session.platform.windows.drain(window)
 
     def _dialogs(self) -> tuple[str, ...]:
         windows = self.session.platform.windows
@@ -70,7 +77,7 @@ class Recording:
             self._why = why
             try:
                 if self.camera:
-                    self.camera.close()
+                    self.camera.close(self._drain)
                 self.writer.close(End(end=why, dialogs=self._dialogs(), **more))
             except DeskhandError as error:
                 self.warnings.append(error.message)
