@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from deskhand.api.connection import Connection
 from deskhand.api.link import Link, closed
 from deskhand.api.records import ActionLog, KeptPictures
 from deskhand.api.saved import saved_resolver
 from deskhand.engine.refs import Refs
-from deskhand.engine.session import Session
 from deskhand.engine.trust.cursor import Cursor
 from deskhand.engine.trust.oversight import Oversight
 from deskhand.model.errors import DeskhandError
 from deskhand.model.settings import Settings
+
+if TYPE_CHECKING:
+    from deskhand.engine.session import Session
 
 
 class Driver:
@@ -44,6 +47,8 @@ class Driver:
             return self.open_session
 
     def _begin(self, connection: Connection, cursor: Cursor) -> Session:
+        from deskhand.engine.session import Session  # a list of tools does not wait for the engine
+
         display = connection.environment.get("DISPLAY", "").removesuffix(".0")
         # Two agents may go by one name, as when one has expired and come back.
         agent = "" if self.name is None else f"{self.name} {next(self.link.numbers)}"

@@ -1,15 +1,19 @@
 """The `analyze` tool: a model of a window or of the desktop, from pixels alone."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from deskhand.engine.scene import Tree
-from deskhand.engine.session import Session
 from deskhand.model.elements import Element
 from deskhand.model.errors import unknown_name
 from deskhand.model.windows import WindowInfo
 from deskhand.perception.nesting import box_of
+
+if TYPE_CHECKING:
+    from deskhand.engine.scene import Tree
+    from deskhand.engine.session import Session
 
 AppKind = Literal[
     "canvas", "photoshop", "elementor", "browser", "word", "excel",

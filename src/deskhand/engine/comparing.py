@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from deskhand.engine.session import Session
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.geometry import ImageLimits, Rect, Space
 from deskhand.model.receipts import Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from deskhand.engine.session import Session
 
 _MOST_REGIONS = 50
 

@@ -1,11 +1,11 @@
 """The `wait` tool's conditions. Each is looked at again when the app or the desktop reports a change."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from deskhand.engine.session import Session
-from deskhand.engine.targets import Found
 from deskhand.model import limits
 from deskhand.model.calls import Call
 from deskhand.model.elements import Element
@@ -14,6 +14,10 @@ from deskhand.model.geometry import Rect
 from deskhand.model.selectors import Region, parse_selector
 from deskhand.model.windows import WindowInfo
 from deskhand.perception.places import place_in
+
+if TYPE_CHECKING:
+    from deskhand.engine.session import Session
+    from deskhand.engine.targets import Found
 
 Until = Literal["time", "visible", "gone", "enabled", "value", "stable", "changed"]
 

@@ -3,14 +3,19 @@
 import json
 from contextlib import suppress
 from functools import cache
+from inspect import cleandoc
 from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import to_jsonable_python
 
 from deskhand.model.actions import Delivery, Observe, Pace, Verify
 from deskhand.model.errors import DeskhandError, brief, invalid, unknown_name
+
+_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 
 
 def _bare(kind: Any) -> Any:
@@ -96,27 +101,46 @@ def _explained(error: ValidationError) -> DeskhandError:
 
 @cache
 def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
-    """Flat, because clients mangle or reject `$ref`, unions and nulls."""
-    whole = arguments.model_json_schema()
+    """Flat, because clients mangle or reject `$ref`, unions and nulls.
 
-    def flat(node: dict[str, Any]) -> dict[str, Any]:
-        if "anyOf" in node or "$ref" in node:
-            inner = node["anyOf"][0] if "anyOf" in node else whole["$defs"][node["$ref"].rpartition("/")[2]]
-            return flat(inner | {key: value for key, value in node.items() if key not in ("anyOf", "$ref")})
-        kept: dict[str, Any] = {
-            key: node[key] for key in ("type", "enum", "description", "required") if key in node
-        }
-        if "const" in node:
-            kept["enum"] = [node["const"]]
-        if node.get("default") not in (None, False, [], ()):
-            kept["default"] = node["default"]
-        if "items" in node:
-            kept["items"] = flat(node["items"])
-        if "properties" in node:
-            kept["properties"] = {name: flat(field) for name, field in node["properties"].items()}
-        return kept
+    It is read from the fields: pydantic would first build each validator, a quarter of our start-up.
+    """
+    fields = {
+        name: field
+        for name, field in arguments.model_fields.items()
+        if not any(isinstance(mark, SkipJsonSchema) for mark in field.metadata)  # type: ignore[misc]
+    }
+    required = [name for name, field in fields.items() if field.is_required()]
+    return (
+        {"type": "object"}
+        | ({"description": cleandoc(arguments.__doc__)} if arguments.__doc__ else {})
+        | ({"required": required} if required else {})
+        | {"properties": {name: _field_schema(field) for name, field in fields.items()}}
+    )
 
-    return flat(whole)
+
+def _field_schema(field: FieldInfo) -> dict[str, Any]:
+    schema = _type_schema(field.annotation)
+    if field.description:
+        schema["description"] = field.description
+    if not (field.is_required() or field.default_factory) and field.default not in (None, False, ()):
+        schema["default"] = to_jsonable_python(field.default)
+    return schema
+
+
+def _type_schema(kind: Any) -> dict[str, Any]:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (UnionType, Union):
+        return _type_schema(parts[0])
+    if origin is Annotated:
+        return _field_schema(FieldInfo.from_annotation(kind))
+    if origin is Literal:
+        return {"type": _JSON_TYPES[type(parts[0])], "enum": list(parts)}
+    if origin is tuple:
+        return {"type": "array", "items": _type_schema(parts[0])}
+    if isinstance(kind, type) and issubclass(kind, Arguments):
+        return dict(schema_of(kind))
+    return {} if kind is Any else {"type": _JSON_TYPES[origin or kind]}
 
 
 def about(description: str) -> Any:
