@@ -1,5 +1,6 @@
 """What a look costs, counted in questions and never timed, and that the quick ways see the truth."""
 
+import gc
 from contextlib import closing
 from pathlib import Path
 
@@ -8,10 +9,11 @@ import pytest
 import deskhand
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.geometry import Rect
-from deskhand.model.glance import Glance, shared
+from deskhand.model.glance import Glance, glancing, shared
 from deskhand.platforms.atspi.bus import Bus
+from deskhand.platforms.atspi.nodes import Node
 from deskhand.platforms.x11 import readout
-from deskhand.platforms.x11.display import Address, Display
+from deskhand.platforms.x11.display import Address, Display, XError
 from tests.lab.desktop import Lab, eventually
 from tests.lab.fixtures import App
 
@@ -41,6 +43,22 @@ def test_an_answer_or_a_failure_is_shared_within_a_glance_and_no_longer():
 
     glance = Glance()
     assert [glance.run(look), glance.run(look), look()] == [(1, "0"), (1, "0"), (3, "2")]
+    assert glance.run(glancing(look)) == (1, "0")
+
+
+def test_hand_packed_requests_get_their_own_replies_and_errors_in_any_order(lab):
+    with closing(Display(Address(lab.display))) as display:
+        area = Rect(-70, -3, 40_000, 9)
+        window = display.create_window(area)
+        display.set_numbers(window, "LONG", "CARDINAL", range(20_000))
+        gone, place = display.ask_rect(window + 1), display.ask_rect(window)
+        assert display.numbers(window, "LONG") == tuple(range(20_000))
+        assert (place(), display.top_level(window)) == (area, window)
+        assert window in display.children(display.root)
+        with pytest.raises(XError):
+            gone()
+    with pytest.raises(DeskhandError, match="connection to the display was lost"):
+        display.rect(window)
 
 
 def segments(lab):
@@ -83,6 +101,21 @@ def test_five_times_the_windows_take_no_more_than_five_times_the_questions(lab, 
             assert len(desktop.find("source=tree >> role=button", limit=99)) == windows
             counts.append(len(asked))
     assert counts[1] <= 5 * counts[0]
+
+
+def test_a_tree_leaves_no_garbage_for_the_collector_and_its_elements_share_their_states(lab, desktop):
+    with App(lab, "crowd", "1", "3") as app:
+        eventually(lambda: len(desktop.window(app.window).find("source=tree >> role=button")), 3, 60)
+        scene = desktop.session.scene
+        gc.collect()
+        gc.disable()
+        try:
+            root = scene.tree(scene.window(app.window)).root
+            assert not [each for each in gc.get_objects() if type(each) is Node]
+        finally:
+            gc.enable()
+    states = [each.states for each in root.walk() if each.role == "button"]
+    assert len(set(map(id, states))) == len(set(states)) < len(states)
 
 
 def test_a_button_that_is_scrolled_away_sideways_is_brought_into_view(lab, desktop):

@@ -5,7 +5,8 @@ from typing import Any
 
 from deskhand.agent.observing import Observation
 from deskhand.agent.workplace import Workplace
-from deskhand.engine.scene import Tree, matching_windows
+from deskhand.engine.scene import Tree
+from deskhand.engine.stage import matching_windows
 from deskhand.engine.waiting import Until, Wait
 from deskhand.model.elements import Element
 from deskhand.model.errors import DeskhandError, brief, invalid

@@ -28,7 +28,8 @@ from deskhand.model.timeline import Button
 
 if TYPE_CHECKING:
     from deskhand.api.driver import Driver
-    from deskhand.engine.looking import ElementInfo, ImageFormat, Overlay, Snapshot
+    from deskhand.engine.looking import ElementInfo, Snapshot
+    from deskhand.model.reading import ImageFormat, Overlay
 
 
 class Options(TypedDict, total=False):

@@ -5,29 +5,26 @@ from __future__ import annotations
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, get_args
 
-from deskhand.engine.scene import Scene, Tree, matching_windows
+from deskhand.engine.scene import Scene
+from deskhand.engine.snapshots import Snapshots
+from deskhand.engine.stage import matching_windows
 from deskhand.engine.targets import Targets
 from deskhand.model import limits
 from deskhand.model.calls import Call
-from deskhand.model.elements import CONTROLS, Element
+from deskhand.model.elements import CONTROLS
 from deskhand.model.errors import Code, DeskhandError, invalid, unknown_name
 from deskhand.model.geometry import Rect, Space
+from deskhand.model.reading import ImageFormat, Overlay
 from deskhand.model.receipts import Picture
-from deskhand.model.selectors import From, Match, Ref, Source, parse_selector
+from deskhand.model.selectors import Source, parse_selector
 from deskhand.model.windows import WindowInfo
-from deskhand.perception import outline
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Overlay = Literal["none", "marks", "ruler"]
-ImageFormat = Literal["png", "jpeg"]
-
-_MOST_BASELINES = 16
 _KEPT_PIXELS = 5_000_000
 _FOUND_BYTES = 800_000
 
@@ -64,15 +61,11 @@ class Matches:
     """When nothing matches: what may have been meant."""
 
 
-class _Baseline(NamedTuple):
-    source: Source
-    trees: list[Tree]
-
-
 class Looking:
     def __init__(self, scene: Scene, targets: Targets) -> None:
         self._scene, self._targets, self._platform = scene, targets, scene.platform
-        self._baselines: OrderedDict[int | None, _Baseline] = OrderedDict()
+        self._snapshots = Snapshots(scene, targets)
+        self.mark_baseline = self._snapshots.mark_baseline
         self._shots_lock = threading.Lock()
         self._shots: OrderedDict[int | None, Image] = OrderedDict()
 
@@ -100,103 +93,20 @@ class Looking:
         if source not in (None, *get_args(Source)):
             raise unknown_name("source", source, get_args(Source))
         named, notes = self._named(window), list[str]()
-        last = self._baselines.get(named.id if named else None)
-        chosen = source or (last.source if last else "auto")
+        chosen = source or self._snapshots.last_source(named)
         try:
             text = (
-                self._query(named, query, chosen, max_elements, notes)
+                self._snapshots.query(named, query, chosen, max_elements, notes)
                 if query
-                else self._whole(named, chosen, changes_only, max_elements, notes)
+                else self._snapshots.whole(named, chosen, changes_only, max_elements, notes)
             )
-            image |= source == "auto" and not query and self._is_mute(named)
+            image |= source == "auto" and not query and self._snapshots.is_mute(named)
         except DeskhandError as error:
             if source != "auto" or error.code is not Code.MISSING_DEPENDENCY:
                 raise
             text, image = f"{error.message} The screenshot follows. {error.hint}", True
         picture = self.screenshot(window) if image else None
         return Snapshot("\n".join([text, *(f"[{note}]" for note in notes)]).strip(), picture)
-
-    def _is_mute(self, window: WindowInfo | None) -> bool:
-        """Whether it has neither a tree nor a word in its pixels, so that only a picture says anything."""
-        last = self._baselines.get(window.id) if window else None
-        if not last or "pixels" not in (root := last.trees[0].root).states:
-            return False
-        return not any(each.name or each.value for each in root.walk() if each is not root)
-
-    def _keep(self, window: WindowInfo | None, source: Source, notes: list[str]) -> list[Tree]:
-        trees = self._scene.trees(window, "shown", notes, source)
-        self._baselines[key := window.id if window else None] = _Baseline(source, trees)
-        self._baselines.move_to_end(key)
-        if len(self._baselines) > _MOST_BASELINES:
-            self._baselines.popitem(last=False)
-        return trees
-
-    def _whole(
-        self,
-        window: WindowInfo | None,
-        source: Source,
-        changes_only: bool,
-        most: int | None,
-        notes: list[str],
-    ) -> str:
-        before = self._baselines.get(window.id if window else None)
-        trees = self._keep(window, source, notes)
-        if (
-            changes_only
-            and before
-            and (source == before.source or {source, before.source} == {"auto", "tree"})
-        ):
-            return outline.differences(self._by_ref(before.trees), self._by_ref(trees))
-        if not window:
-            notes += filter(
-                None, [self._platform.windows.desktop().note, "" if trees or notes else "No window is open."]
-            )
-        elif not trees[0].root.children:
-            notes.append("Nothing can be told of this window's content; use screenshot.")
-        if source == "auto" and not self._scene.settings.pixels_only:
-            notes += [
-                f"{tree.window.label} has no accessibility tree, so this was read from its pixels."
-                for tree in trees
-                if "pixels" in tree.root.states
-            ]
-        return self._outline(trees, [tree.root for tree in trees], most)
-
-    def _by_ref(self, trees: Sequence[Tree]) -> dict[str, Element]:
-        return {self._scene.ref(tree, element): element for tree in trees for element in tree.root.walk()}
-
-    def _outline(self, trees: Sequence[Tree], roots: Sequence[Element], most: int | None) -> str:
-        known = {number: identity for tree in trees for number, identity in tree.identities.items()}
-        return outline.outline(roots, lambda element: self._scene.refs.name(known[id(element)]), most)
-
-    def _query(
-        self, window: WindowInfo | None, query: str, source: Source, most: int | None, notes: list[str]
-    ) -> str:
-        """The matches, each with all below it. Plain words match anywhere in a name or value."""
-        selector = tuple(
-            replace(part, text=replace(part.text, operator="*="))
-            if isinstance(part, Match) and part.text and part.text.operator == "~"
-            else part
-            for part in parse_selector(query)
-        )
-        asked = selector if isinstance(selector[0], From) else (From(source), *selector)
-        found, trees = self._targets.search(window, asked, "shown", notes)
-        if found and isinstance(selector[-1], Ref):  # a lone ref is read without its children
-            home = self._scene.shown(found[0].identity.window_id)
-            trees = [self._scene.tree(home, "shown", source)]
-            found = [replace(each, element=trees[0].find(each.identity) or each.element) for each in found]
-        known = {id(each.element): each.identity for each in found}
-        known |= {number: identity for tree in trees for number, identity in tree.identities.items()}
-        below = {id(inner) for each in found for child in each.element.children for inner in child.walk()}
-        roots = [each.element for each in found if id(each.element) not in below]
-        text = outline.outline(roots, lambda element: self._scene.refs.name(known[id(element)]), most)
-        return (
-            text or "Nothing that is shown matches the query; find also searches closed menus and other tabs."
-        )
-
-    def mark_baseline(self, window: WindowInfo | None) -> None:
-        """So that a later `changes_only` has something to compare with."""
-        if (window.id if window else None) not in self._baselines:
-            self._keep(window, "auto", [])
 
     def find(self, window: str | int | None, target: str, limit: int = 20) -> Matches:
         limits.ELEMENTS.check(limit, 1)
@@ -299,8 +209,7 @@ class Looking:
 
     def _marks(self, window: WindowInfo | None, space: Space) -> list[tuple[str, Rect]]:
         marks = []
-        last = self._baselines.get(window.id if window else None)
-        source = last.source if last else "auto"  # so that the marks are the refs that the caller has
+        source = self._snapshots.last_source(window)  # so that the marks are the refs that the caller has
         above = self._scene.windows() if not window else []
         for tree in self._scene.trees(window, "shown", [], source):
             usable = self._targets.receiver(tree.window).id

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from operator import itemgetter
 
 from deskhand.engine.pixel_keys import PixelKey
+from deskhand.engine.points import Points, is_above
+from deskhand.engine.points import Target as Target
 from deskhand.engine.refs import Identity, stale
 from deskhand.engine.scene import TREELESS, Scene, Tree
 from deskhand.engine.searching import Found as Found
@@ -28,7 +28,6 @@ from deskhand.model.selectors import (
     Words,
     parse_selector,
 )
-from deskhand.model.validation import Path
 from deskhand.model.windows import WindowInfo
 from deskhand.perception import matching
 from deskhand.perception.outline import describe
@@ -40,18 +39,9 @@ _MOST_PATIENCE_S = 3
 _AS_NEAR = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
-    window: WindowInfo | None
-    """The window that gets the input: a dialog of the named one, if the target is in that."""
-    point: Point | None = None
-    element: Element | None = None
-    ref: str | None = None
-
-
-class Targets:
+class Targets(Points):
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._platform = scene, scene.platform
+        super().__init__(scene)
         self.saved: Callable[[WindowInfo | None, str], list[Found]] | None = None
         """Resolves `saved=`."""
 
@@ -66,56 +56,6 @@ class Targets:
             if error.code in (Code.WINDOW_CLOSED, Code.WINDOW_NOT_FOUND):
                 raise stale(first.ref, "is gone, with its window") from None
             raise
-
-    def receiver(self, window: WindowInfo) -> WindowInfo:
-        """Where keys for a window go: to its topmost modal dialog, if it has one."""
-        modal = [
-            other
-            for other in self._platform.windows.attached(window)
-            if other.modal and other.kind != "popup"
-        ]
-        return modal[-1] if modal else window
-
-    def at(self, window: WindowInfo | None, x: float, y: float) -> Target:
-        """What a screenshot shows at that point, open menus and modal dialogs included."""
-        space = self._scene.space(window)
-        point = space.to_native(x, y)
-        if window:
-            attached = self._platform.windows.attached(window)
-            for other in reversed(attached):
-                if _is_above(other, point):
-                    owner = other.owner if other.kind == "popup" else other.id
-                    return Target(next((each for each in attached if each.id == owner), window), point)
-        if not space.native.contains(point):
-            raise DeskhandError(
-                Code.OUTSIDE_WINDOW,
-                f"({x:g}, {y:g}) is outside {window.label if window else 'the desktop'},"
-                f" which is {space.width}x{space.height}.",
-                "Take a screenshot, and use its pixels as x and y.",
-            )
-        if window:
-            self._refuse_if_blocked(window, "That point")
-        elif not any(monitor.bounds.contains(point) for monitor in self._platform.windows.desktop().monitors):
-            raise DeskhandError(
-                Code.OUTSIDE_WINDOW, f"({x:g}, {y:g}) is on no monitor.", "Call list_windows."
-            )
-        return Target(window, point)
-
-    def along(self, window: WindowInfo | None, path: Path) -> list[Target]:
-        """Only the start and the extremes need checking against the desktop, however long the path."""
-        start, space = self.at(window, *path[0]), self._scene.space(window)
-        for axis in (0, 1):
-            for extreme in (min, max):
-                self.at(window, *extreme(path, key=itemgetter(axis)))
-        return [Target(start.window, space.to_native(x, y)) for x, y in path]
-
-    def _refuse_if_blocked(self, window: WindowInfo, what: str) -> None:
-        if (dialog := self.receiver(window)) is not window:
-            raise DeskhandError(
-                Code.TARGET_NOT_READY,
-                f"{what} is behind the modal dialog {brief(dialog.title)}.",
-                f"Answer the dialog first: snapshot(window={dialog.id}).",
-            )
 
     def search(
         self,
@@ -214,7 +154,7 @@ class Targets:
     def patch(self, window: WindowInfo, box: Rect, name: str) -> Found:
         """A rectangle on the desktop as an element, which lasts while it looks as it does now."""
         views = list(self._scene.seer.views(window))
-        view = next((each for each in reversed(views[1:]) if _is_above(each.surface, box.centre)), views[0])
+        view = next((each for each in reversed(views[1:]) if is_above(each.surface, box.centre)), views[0])
         element = Element(None, "img", name, bounds=box.moved(-view.bounds.x, -view.bounds.y))
         (element,) = self._scene.seer.patches(view._replace(covers=()), lambda _: [element])
         return Found(element, Identity(view.home, element.key, None))
@@ -351,7 +291,3 @@ class Targets:
 
 def aim_point(element: Element) -> Point | None:
     return element.visible.centre if element.visible else None
-
-
-def _is_above(attached: WindowInfo, point: Point) -> bool:
-    return (attached.modal or attached.kind == "popup") and attached.bounds.contains(point)

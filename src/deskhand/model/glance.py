@@ -6,10 +6,12 @@ Otherwise a look at the desktop costs the square of the number of windows. Nothi
 import threading
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
-from typing import Any, TypeVar, cast
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 from deskhand.model.errors import DeskhandError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -39,6 +41,16 @@ class Glance:
 
 
 _current: ContextVar[Glance | None] = ContextVar("glance", default=None)
+
+
+def glancing(look: Callable[P, T]) -> Callable[P, T]:
+    """Each call is a glance, or a part of the one that is going on."""
+
+    @wraps(look)
+    def run(*arguments: P.args, **named: P.kwargs) -> T:
+        return (_current.get() or Glance()).run(partial(look, *arguments, **named))
+
+    return run
 
 
 def shared(question: Hashable, ask: Callable[[], T]) -> T:

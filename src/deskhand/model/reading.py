@@ -1,10 +1,13 @@
-"""Text as an OCR engine reads it. Boxes are in the pixels of the picture that it was given."""
+"""The kinds of screenshot, and text as an OCR engine reads it, with boxes in its picture's pixels."""
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from deskhand.model.geometry import Rect
+
+ImageFormat = Literal["png", "jpeg"]
+Overlay = Literal["none", "marks", "ruler"]
 
 CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 """For a regular expression's brackets: the scripts that are written without spaces."""

@@ -2,16 +2,15 @@
 
 import io
 import struct
-from typing import Literal
 
 from PIL import Image, ImageChops
+
+from deskhand.model.reading import ImageFormat
 
 try:  # seven times as fast as zlib on a screenshot, for the same size
     from isal import isal_zlib as zlib
 except ImportError:  # it has no wheel for Windows on ARM
     import zlib  # type: ignore[no-redef]
-
-ImageFormat = Literal["png", "jpeg"]
 
 # Base64 adds a third, and some clients drop a result of 1 MB.
 MOST_BYTES = 680_000

@@ -1,14 +1,18 @@
 """Tools that look."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from deskhand.engine.looking import ElementInfo, ImageFormat, Overlay
 from deskhand.engine.waiting import Until, Wait
 from deskhand.model.geometry import Rect
+from deskhand.model.glance import glancing
+from deskhand.model.reading import ImageFormat, Overlay
 from deskhand.model.selectors import Source, parse_selector
 from deskhand.tools.arguments import Arguments, Target, Window, about
 from deskhand.tools.knowledge import introduction
 from deskhand.tools.tool import Context, Job, Result, Tool, running
+
+if TYPE_CHECKING:
+    from deskhand.engine.looking import ElementInfo
 
 
 class ListWindows(Arguments):
@@ -16,13 +20,14 @@ class ListWindows(Arguments):
     include_apps: Annotated[bool, about("also list installed apps")] = False
 
 
+@glancing
 def _list_windows(arguments: ListWindows, context: Context) -> Result:
     desktop = context.desktop
     windows, scene = desktop.window_list(arguments.query), desktop.session.scene
     found: dict[str, Any] = {"windows": scene.describe_all(windows)}
     if len(screens := scene.screens()) > 1:
         found["monitors"] = screens
-    if note := scene.platform.windows.desktop().note:
+    if note := scene.desktop().note:
         found["note"] = note
     if arguments.include_apps:
         wanted = (arguments.query or "").casefold()
@@ -96,7 +101,7 @@ class Find(Arguments):
     limit: int = 20
 
 
-def _entry(element: ElementInfo, with_window: bool) -> dict[str, Any]:
+def _entry(element: "ElementInfo", with_window: bool) -> dict[str, Any]:
     bounds = element.bounds.to_dict() if element.bounds else None
     entry = {
         "ref": element.ref,

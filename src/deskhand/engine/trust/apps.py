@@ -27,6 +27,7 @@ def denied(what: str) -> DeskhandError:
     )
 
 
+@lru_cache(maxsize=1024)
 def _program(word: str) -> str:
     """A program's name, without its folder and its suffix."""
     name = re.split(r"[/\\]", word.rstrip("/\\"))[-1]

@@ -1,13 +1,12 @@
-"""One connection to the X server: requests through xcffib, events as raw bytes on a thread of their own."""
+"""One connection to the X server, and what is asked of it about windows."""
 
 import os
 import socket
 import struct
 import threading
-import traceback
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,10 +17,9 @@ import xcffib.xproto
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.platforms.x11 import protocol as x
+from deskhand.platforms.x11.events import Events, Listener
 from deskhand.platforms.x11.wire import Sent, Wire
 from deskhand.platforms.x11.wire import XError as XError
-
-Listener = Callable[[bytes], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +59,7 @@ class Display:
         self._atoms: dict[str, int] = {}
         self._atom_names: dict[int, str] = {}
         self._present: dict[str, int] = {}
-        self._listeners: list[Listener] = []
-        self._lock, self._alone = threading.Lock(), threading.Lock()
-        self._reader: threading.Thread | None = None
+        self._events, self._alone = Events(connection, self.root), threading.Lock()
 
     @property
     def lost(self) -> bool:
@@ -244,32 +240,8 @@ class Display:
     def pid(self, window: int) -> int:
         return self.ask_pid(window)()
 
-    @contextmanager
-    def listening(self, listener: Listener) -> Iterator[None]:
-        """Hear every event. The root's are asked for only while someone listens, so that idling is free."""
-        with self._lock:
-            self._listeners.append(listener)
-            if not self._reader:
-                self._reader = threading.Thread(target=self._read, name="X events", daemon=True)
-                self._reader.start()
-        try:
-            self._select_root()
-            yield
-        finally:
-            with self._lock:
-                self._listeners.remove(listener)
-            with suppress(DeskhandError):
-                self._select_root()
-
-    def _select_root(self) -> None:
-        with self._lock:
-            # Qt answers a ping to those who ask for StructureNotify; the others, for SubstructureNotify.
-            wanted = x.STRUCTURE_NOTIFY | x.SUBSTRUCTURE_NOTIFY | x.PROPERTY_CHANGE
-            mask = wanted if self._listeners else 0
-            self.request(
-                None, x.CHANGE_WINDOW_ATTRIBUTES, struct.pack("=4xIII", self.root, x.CW_EVENT_MASK, mask)
-            )
-            self.flush()
+    def listening(self, listener: Listener) -> AbstractContextManager[None]:
+        return self._events.listening(listener)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -286,20 +258,6 @@ class Display:
         """For a connection that never listens, where errors and mapping notices would pile up."""
         while self.connection.poll_for_event():
             pass
-
-    def _read(self) -> None:
-        while not self.lost:
-            try:
-                event = self.connection.wait_for_event()
-            except DeskhandError:
-                event = bytes(32)  # wakes whoever waits; their next request tells them why
-            for listener in tuple(self._listeners):
-                try:
-                    listener(event)
-                except DeskhandError:
-                    pass
-                except Exception:  # noqa: BLE001 - the other listeners still need this thread
-                    traceback.print_exc()
 
     def catch_up(self) -> None:
         """Return once the listeners have heard all that the server had to say when this was called."""

@@ -34,7 +34,7 @@ def _kind(extension: str | None, opcode: int, reply: bool) -> Any:
     )
 
 
-class Wire(xcffib.Connection):
+class Wire(xcffib.Connection):  # type: ignore[misc]
     established = False
 
     def invalid(self) -> None:
