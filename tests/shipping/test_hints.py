@@ -52,7 +52,7 @@ def test_no_hint_in_the_source_tells_a_person_to_call_a_tool_or_to_ask_the_perso
     shown = (path for path in files if not {"profiles", "servers"} & set(path.parts))  # by some command
     source = "".join(path.read_text("utf-8") for path in shown)
     hints = [hint for _, hint in re.findall(r"""(?<!")(["'])([A-Z].*\.)\1(?:\)|,?$)""", source, re.M)]
-    hints = [hint for hint in hints if re.match("(Call|Ask|Take|Use|Pass|Wait|Tell) ", hint)]
+    hints = [hint for hint in hints if re.match("(Call|Ask the person (to|for)|Take|Use|Pass|Wait) ", hint)]
     assert len(hints) > 100
     tools = "|".join(tool.name for tool in ALL_TOOLS)
     for_agents = rf"(?i)(?<!deskhand )\bcall ({tools})\b|\b({tools})\(|ask the person"

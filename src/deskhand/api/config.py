@@ -11,7 +11,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import platformdirs
 
-from deskhand.api.files import decode_text
+from deskhand.api.faults import cause_of
+from deskhand.api.files import decode_text, read_within
 from deskhand.api.home import home_folder as home_folder
 from deskhand.model import limits
 from deskhand.model.errors import Code, DeskhandError, brief, invalid, unknown_name
@@ -85,19 +86,16 @@ def _bad(where: str, cause: str) -> DeskhandError:
 
 
 def read_file(path: Path, required: bool = True) -> dict[str, Any]:
+    text = ""
     try:
-        with path.open("rb") as file:
-            data = file.read(limits.CONFIG_BYTES.most + 1)
-        limits.CONFIG_BYTES.check(len(data))
+        data = read_within(path, limits.CONFIG_BYTES)
         # A byte from an older encoding does no harm in a comment. In a value it is refused below.
         text = decode_text(data, "replace").replace("\xa0", " ")  # as pasted from a web page
         table = tomllib.loads(text)
     except (OSError, ValueError, RecursionError, DeskhandError) as error:
         if isinstance(error, FileNotFoundError | NotADirectoryError) and not required:
             return {}
-        raise _bad(
-            str(path), getattr(error, "message", None) or getattr(error, "strerror", None) or str(error)
-        ) from None
+        raise _bad(str(path), cause_of(error, text)) from None
     values = {}
     for key, value in table.items():
         try:

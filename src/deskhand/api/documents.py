@@ -9,7 +9,8 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
-from deskhand.api.files import decode_text
+from deskhand.api.faults import cause_of
+from deskhand.api.files import decode_text, read_within
 from deskhand.model.errors import DeskhandError, brief, invalid, unknown_name
 from deskhand.model.limits.knowledge import FILE_BYTES, NAME
 
@@ -121,11 +122,9 @@ class Document(Record):
 
 
 def read_table(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        data = file.read(FILE_BYTES.most + 1)
-    FILE_BYTES.check(len(data))
+    text = ""
     try:
-        text = decode_text(data)
+        text = decode_text(read_within(path, FILE_BYTES))
         try:
             table = tomllib.loads(text)
         except tomllib.TOMLDecodeError:
@@ -133,7 +132,7 @@ def read_table(path: Path) -> dict[str, Any]:
     except UnicodeError:
         raise invalid("It is neither UTF-8 nor UTF-16; save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise invalid(f"It is not TOML: {error}.") from None
+        raise invalid(f"It is not TOML: {cause_of(error, text)}.") from None
     if not table:
         raise invalid("It is empty.")
     return table

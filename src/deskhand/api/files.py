@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from deskhand.model.limits import Limit
+
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -23,6 +25,13 @@ def decode_text(data: bytes, errors: Literal["strict", "replace"] = "strict") ->
     if encoding == "utf-8-sig" and b"\0" in data[:2]:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     return re.sub(r"\r\n?", "\n", data.decode(encoding, errors)).lstrip("\ufeff").removesuffix("\x1a")
+
+
+def read_within(path: Path, limit: Limit) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(limit.most + 1)
+    limit.check(len(data))
+    return data
 
 
 def private_folder(path: Path) -> None:

@@ -11,7 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from deskhand.api.files import decode_text, write_private
+from deskhand.api.faults import cause_of
+from deskhand.api.files import decode_text, read_within, write_private
 from deskhand.clients import jsonc
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.limits.clients import CLIENT_CONFIG_BYTES
@@ -65,8 +66,7 @@ def rewritten(text: str, wanted: Mapping[str, Any], toml: bool) -> str | None:
 
 def _bytes(path: Path) -> bytes | None:
     try:
-        with path.open("rb") as file:
-            return file.read(CLIENT_CONFIG_BYTES.most + 1)
+        return read_within(path, CLIENT_CONFIG_BYTES)
     except FileNotFoundError:
         return None
 
@@ -82,15 +82,14 @@ class Config:
     @classmethod
     def read(cls, path: Path, toml: bool) -> Self:
         """A file that is not there is an empty one."""
+        text = ""
         try:
             stored = _bytes(path)
-            CLIENT_CONFIG_BYTES.check(len(stored or b""))
             data = _parsed(text := decode_text(stored or b""), toml)
         except UnicodeError:
             raise damaged(path, "it is not in UTF-8") from None
         except (OSError, ValueError, RecursionError, DeskhandError) as error:
-            cause = getattr(error, "message", None) or getattr(error, "strerror", None) or str(error)
-            raise damaged(path, cause) from None
+            raise damaged(path, cause_of(error, text)) from None
         if not isinstance(data, dict):
             raise damaged(path, "it does not hold a JSON object")
         return cls(path, toml, stored, text, data)

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from deskhand.api.faults import cause_of
 from deskhand.api.files import decode_text
 from deskhand.model.errors import invalid
 from deskhand.model.limits.serving import NESTING
@@ -21,11 +22,12 @@ def _check_nesting(value: Any) -> None:
 
 def read_json(source: bytes | str, what: str, example: str) -> Any:
     """Nothing at all counts as an empty object."""
+    text = ""
     try:
         text = decode_text(source) if isinstance(source, bytes) else source.removeprefix("\ufeff")
-        value = json.loads(text.strip() or "{}", strict=False, parse_constant=_no_number)
+        value = json.loads((text := text.strip()) or "{}", strict=False, parse_constant=_no_number)
     except (ValueError, RecursionError) as error:
-        message = f"{what} not JSON in UTF-8 or UTF-16: {error}."
+        message = f"{what} not JSON in UTF-8 or UTF-16: {cause_of(error, text)}."
         raise invalid(message, f"Pass one object, such as '{example}'.") from None
     _check_nesting(value)
     return value

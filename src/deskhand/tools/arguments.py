@@ -66,15 +66,18 @@ class Arguments(BaseModel):
     def _tidy(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        given, known = cls.shorthand(given), cls.model_fields
-        for name in given:
-            if name not in known:
-                raise unknown_name("argument", name, known)
-        return {
-            name: _tidied(name, _bare(known[name].annotation), value)
-            for name, value in given.items()
-            if value is not None
-        }
+        try:
+            given, known = cls.shorthand(given), cls.model_fields
+            for name in given:
+                if name not in known:
+                    raise unknown_name("argument", name, known)
+            return {
+                name: _tidied(name, _bare(known[name].annotation), value)
+                for name, value in given.items()
+                if value is not None
+            }
+        except DeskhandError as error:
+            raise ValueError(error) from error  # only to this does pydantic add the place, such as steps[7]
 
     @classmethod
     def parse(cls, given: Any) -> Self:
@@ -91,6 +94,8 @@ class Arguments(BaseModel):
 def _explained(error: ValidationError) -> DeskhandError:
     first = error.errors()[0]
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
+    if isinstance(ours := getattr(first.get("ctx", {}).get("error"), "__cause__", None), DeskhandError):
+        return ours.within(place) if place else ours
     if first["type"] == "missing":
         return invalid(f"The argument {place} is missing.")
     should = (
