@@ -69,6 +69,7 @@ class Desk(contextlib.ExitStack):
             if person:
                 self._cover(person)
                 typed = stack.enter_context(person.typing(_KEY_GAP_S))
+                stack.enter_context(person.pointing())
             began = time.monotonic()
             try:
                 yield hands

@@ -13,7 +13,7 @@ from benchmarks.soak.clients import MARK
 from benchmarks.soak.shared import WARM_UP, Soak
 
 CHECKS = {"false success", "stray input", "false sight", "hung call", "crash", "crosstalk"}
-CHECKS |= {"stuck key or button", "stuck in an app"}
+CHECKS |= {"stuck key or button", "stuck in an app", "person's keys"}
 CHECKS |= {f"growing {measure}" for measure in inspection.ALLOWED_GROWTH}
 CHECKS |= {f"leftover {it}" for it in ("process", "device", "grab", "passive grab", "input shape", "keymap")}
 CHECKS |= {"leftover folder"}
@@ -30,6 +30,7 @@ def _wreck(soak, connection):
     core.GrabPointer(False, root, 0, 1, 1, 0, 0, 0).reply()
     lab.activate(soak.apps[0].window)
     soak.person.key(50, True)
+    soak.typed.append("a")
 
 
 def run(seed):

@@ -6,7 +6,6 @@ import os
 import random
 import shutil
 import tempfile
-import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +26,7 @@ EVIDENCE = Path(tempfile.gettempdir()) / f"deskhand-soak-{os.getpid()}"
 _KINDS = ("gtk3", "qt", "gtk4", "tk")
 _SHARE_IN_FOREGROUND, _SHARE_IN_COMMON = 0.01, 0.04
 _ACTIONS_BETWEEN_BLOWS = 120
+_KEY_GAP_S = 0.1
 
 
 class Soak:
@@ -34,9 +34,7 @@ class Soak:
         """`command` starts the server that is never killed."""
         self.tally, self.blows, self.samples = Tally(), Counter(), defaultdict(list)
         self._random, self._rounds, self._endings = random.Random(seed), 0, itertools.cycle(ENDINGS)
-        self._desk = threading.Lock()
-        """A new window takes the focus, so none is opened during foreground input."""
-        self._pads, self.apps, self._lives = {}, {}, []
+        self._pads, self.apps, self._lives, self.typed = {}, {}, [], []
         with contextlib.ExitStack() as stack:
             self.lab = stack.enter_context(contextlib.closing(Lab()))
             self.person = stack.enter_context(contextlib.closing(Person(self.lab)))
@@ -61,7 +59,7 @@ class Soak:
             self.servers.pop().close()
 
     def _open(self, place, kind):
-        with self._desk:
+        with self.person.hands:  # a new window takes the focus, so this excludes foreground input too
             app = App(self.lab, kind, *OPTIONS.get(kind, ()))
             self.person.come_back()
         life = Life(kind, app.window, app.journal, app.process, self._pads.get(kind))
@@ -78,9 +76,10 @@ class Soak:
                 while self.apps[place] is life and not self._blow.done():
                     time.sleep(0.05)
             elif luck < _SHARE_IN_FOREGROUND:
-                with self._desk:
+                with self.person.hands:
                     worker.act(life, foreground=True)
                     worker.call("release")
+                    self.person.come_back()  # as they would, if the server was killed meanwhile
             elif luck > 1 - _SHARE_IN_COMMON:
                 worker.do("click", self.apps[len(_KINDS)])
             else:
@@ -113,7 +112,7 @@ class Soak:
 
     def round(self, until):
         """Each round, every client moves on to the next app."""
-        with ThreadPoolExecutor(5) as pool:
+        with ThreadPoolExecutor(5) as pool, self.person.typing(_KEY_GAP_S) as typed, self.person.pointing():
             self._blow = pool.submit(self._strike, until)
             jobs = [
                 pool.submit(self._work, worker, (number + self._rounds) % len(_KINDS), until)
@@ -122,6 +121,7 @@ class Soak:
             for job in [self._blow, *jobs]:
                 job.result()
         self._rounds += 1
+        self.typed += typed
         for worker in self.workers:  # a new server cleans up after the dead when it first opens the desktop
             worker.call("list_windows")
         self.inspect()
@@ -138,8 +138,18 @@ class Soak:
                 self.tally.report([("crash", f"{life.journal.stem} ended by itself")])
         for life in self._lives:
             self.tally.report(life.faults(self._lives))
-        for event in self.person.app.events("typed", "press", "wheel"):
+        for event in self.person.app.events("press", "wheel"):
             self.tally.report([("stray input", f"the person's window got {event}")])
+        self.tally.report(lasting(self._spoilt_typing))
+        self.typed = list(self.person.received())  # so that a fault is reported once
+
+    def _spoilt_typing(self):
+        if (received := self.person.received()) != (typed := "".join(self.typed)):
+            at = next(
+                n for n, (got, sent) in enumerate(itertools.zip_longest(received, typed)) if got != sent
+            )
+            near = slice(max(0, at - 5), at + 10)
+            yield "person's keys", f"{len(received)} of {len(typed)} came; {received[near]} for {typed[near]}"
 
     def keep_evidence(self):
         if self.tally.faults:
@@ -167,6 +177,7 @@ def run(actions, seed):
         soak.finish()
         soak.keep_evidence()
     print(soak.tally.summary())
+    print(f"The person typed {len(soak.typed):,} keys.")
     print("Blows:", ", ".join(f"{count} {how}" for how, count in soak.blows.most_common()))
     for name, samples in soak.samples.items():
         for measure in samples[0]:

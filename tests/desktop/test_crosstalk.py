@@ -1,10 +1,7 @@
 """What the person or another agent does meanwhile neither spoils our input, nor is spoilt by it."""
 
-import contextlib
-import random
 import re
 import signal
-import threading
 import time
 
 import pytest
@@ -53,27 +50,9 @@ def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(a
         tk.clear()
 
 
-@contextlib.contextmanager
-def moving_the_mouse(person):
-    done = threading.Event()
-
-    def move():
-        places = random.Random(1)
-        while not done.wait(0.002):
-            person.move(places.randint(1100, 1200), places.randint(720, 780))
-
-    thread = threading.Thread(target=move)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
-
-
 def test_a_qt_menu_takes_every_choice_while_the_person_moves_the_mouse(agent, person, qt):
     qt.clear()
-    with moving_the_mouse(person):
+    with person.pointing((1100, 600, 170, 190), gap=0.002):
         for _ in range(5):
             agent("element_action", window=qt.window, action="menu", value="File > Export")
     eventually(lambda: len(qt.events("menu")), 5)

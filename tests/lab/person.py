@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import string
 import threading
 import time
@@ -23,6 +24,8 @@ class Person:
         self._x = xcffib.connect(lab.display)
         self._root = self._x.get_setup().roots[0].root
         self._xtest = self._x(xcffib.xtest.key)
+        self.hands = threading.Lock()
+        """They pause while somebody else holds this."""
         self.come_back()
 
     def come_back(self):
@@ -36,10 +39,6 @@ class Person:
     def key(self, code, down):
         self._xtest.FakeInput(2 if down else 3, code, 0, 0, 0, 0, 0)
         self._x.core.GetInputFocus().reply()
-
-    def move(self, x, y):
-        self._xtest.FakeInput(6, 0, 0, 0, x, y, 0)
-        self._x.flush()
 
     def _letters(self):
         mapping = self._x.core.GetKeyboardMapping(24, 35).reply()
@@ -79,26 +78,48 @@ class Person:
         return [(r.x, r.y, r.width, r.height) for r in found]
 
     @contextlib.contextmanager
-    def typing(self, gap=0.015):
-        """Yields the list of characters that they have typed so far."""
-        typed, done = [], threading.Event()
+    def _repeating(self, step, gap):
+        done = threading.Event()
 
-        def type_on():
-            for code, letter in itertools.cycle(self._letters()):
-                self.key(code, True)
-                self.key(code, False)
-                typed.append(letter)
-                if done.wait(gap):
-                    return
+        def repeat():
+            while not done.wait(gap):
+                with self.hands:
+                    step()
 
-        thread = threading.Thread(target=type_on)
+        thread = threading.Thread(target=repeat)
         thread.start()
         try:
-            until(lambda: typed, "the person to start typing")
-            yield typed
+            yield
         finally:
             done.set()
             thread.join()
+
+    @contextlib.contextmanager
+    def typing(self, gap=0.015):
+        """Yields the list of characters that they have typed so far."""
+        typed, letters = [], itertools.cycle(self._letters())
+
+        def press():
+            code, letter = next(letters)
+            self.key(code, True)
+            self.key(code, False)
+            typed.append(letter)
+
+        with self._repeating(press, gap):
+            until(lambda: typed, "the person to start typing")
+            yield typed
+
+    def pointing(self, area=(10, 40, 1260, 750), gap=0.016):
+        """Their mouse sweeps the area in loops, and crosses it in a second or two."""
+        left, top, width, height = area
+
+        def move():
+            now = time.monotonic()
+            x, y = left + width * math.sin(now) ** 2, top + height * math.sin(1.37 * now) ** 2
+            self._xtest.FakeInput(6, 0, 0, 0, int(x), int(y), 0)
+            self._x.core.GetInputFocus().reply()
+
+        return self._repeating(move, gap)
 
     @contextlib.contextmanager
     def at_work(self, may_blink=False):
