@@ -1,6 +1,6 @@
 """Covered capture, scaling, cloaking, rights and the lock screen, which Wine lacks, against a double."""
 
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 
 import pytest
 
@@ -18,7 +18,8 @@ PLACE = Rect(-800, -400, 200, 100)
 
 
 def capture(window=10):
-    return Win32Capture(nullcontext).window(Win32Windows().get(window))
+    with closing(Win32Capture(nullcontext)) as port:
+        return port.window(Win32Windows().get(window))
 
 
 def middle(picture):
@@ -74,7 +75,9 @@ def test_the_desktop_spans_monitors_left_of_and_above_the_origin(machine):
         (-1080, -627, 3000, 1920),
         [True, False],
     )
-    assert Win32Capture(nullcontext).desktop().getpixel((280, 227)) == BLUE
+    with closing(Win32Capture(nullcontext)) as port:
+        first, machine.windows[10].colour = port.desktop(), GREEN
+        assert [each.getpixel((280, 227)) for each in (first, port.desktop())] == [BLUE, GREEN]
 
 
 @pytest.mark.parametrize(

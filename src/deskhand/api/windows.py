@@ -63,10 +63,12 @@ def connect(settings: Settings, environment: Mapping[str, str], home: Path) -> C
         stack.callback(hands.close)
         overlay = Win32Overlay()
         stack.callback(overlay.close)
+        capture = Win32Capture(overlay.out_of_sight)
+        stack.callback(capture.close)
         accessibility = Win32Accessibility(partial(hands.ask, "disable_window"))
         platform = Platform(
             Win32Windows(),
-            Win32Capture(overlay.out_of_sight),
+            capture,
             accessibility,
             Win32Clipboard(hands.ask),
             Win32Apps(environment),

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import io
+from contextlib import closing
 from importlib import import_module
 
 import pytest
@@ -52,7 +53,8 @@ def test_the_overlay_is_on_the_screen_but_takes_no_click_no_focus_and_no_part_in
     cover, desktop, monkeypatch
 ):
     def red():
-        return box_of(gdi.from_screen(handles.desktop_rect()), RED)
+        with closing(gdi.Screen()) as screen:
+            return box_of(screen.copy(handles.desktop_rect()), RED)
 
     if UNDER_WINE:  # it has no compositor to wait for: the app paints over a hidden window in its own time
         monkeypatch.setattr(vars(dwmapi)["DwmFlush"], "bound", lambda: eventually(red, None))

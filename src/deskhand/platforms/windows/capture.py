@@ -52,7 +52,7 @@ def _in_full_view(window: WindowInfo) -> bool:
 class Win32Capture:
     def __init__(self, without_overlay: Callable[[], AbstractContextManager[None]]) -> None:
         self._without_overlay = without_overlay
-        self._workers = Workers("capture")
+        self._workers, self._screen = Workers("capture"), gdi.Screen()
 
     def expose(self, window: WindowInfo) -> None:
         """The compositor keeps every window's pixels, and nothing makes an app go on that has stopped."""
@@ -77,7 +77,7 @@ class Win32Capture:
             return self._with_doubt_if_asleep(window, picture)
         if _in_full_view(window):
             with self._without_overlay():
-                return gdi.from_screen(window.bounds)
+                return self._screen.copy(window.bounds)
         picture = compositor.composed(window.id, window.bounds) or picture
         if not (picture and picture.getbbox()):
             self._require_pixels(window)
@@ -100,7 +100,7 @@ class Win32Capture:
     def desktop(self) -> "Image":
         session.require_seen()
         with self._without_overlay():
-            picture = gdi.from_screen(handles.desktop_rect())
+            picture = self._screen.copy(handles.desktop_rect())
         if black_share(picture) == 1 and not picture.getbbox():
             picture.info["note"] = (
                 "The picture is all black: the display may be off, or its content protected."
@@ -110,3 +110,6 @@ class Win32Capture:
     def watch(self, window: WindowInfo | None, notify: Notify) -> AbstractContextManager[None]:
         """Windows tells nobody of another app's painting, so it may have happened at any time."""
         return every(_LOOK_S, notify)
+
+    def close(self) -> None:
+        self._screen.close()
