@@ -50,6 +50,7 @@ def test_cuas_loop_acts_by_index_and_by_token_behind_a_working_person(agent, cov
     covered.expect("clicked", "Remove")
     agent("get_window_state", **at)
     assert "get_window_state" in agent.refusal("stale_ref", "click", **at, element_index=row)["hint"]
+    agent.refusal("target_not_found", "page", **at, action="get_text")
     agent.refusal("invalid_argument", "click", pid=1, window_id=covered.window, x=5, y=5)
     agent.refusal("invalid_argument", "type_text", text="into the person's window")
 

@@ -232,3 +232,15 @@ def test_keys_joined_as_a_chord_are_the_same_keys(keys):
 def test_every_point_of_the_ruler_is_inside_the_window(ruled, side):
     assert 0 <= pixel(ruled, side) < side
     assert abs(pixel(ruled, side) - ruled * side / 10) <= 1.5
+
+
+@pytest.mark.parametrize(
+    ("profile", "tool", "arguments", "theirs"),
+    [
+        ("parallel", "list_playbooks", {}, "get_playbook"),
+        ("parallel", "apply_shortcut", {"name": "nonesuch", "app_id": "word"}, "suggest_shortcuts"),
+        ("winpilot", "replay_workflow", {"path": "nonesuch"}, "list_workflows"),
+    ],
+)
+def test_a_hint_names_a_tool_that_the_profile_has(profile, tool, arguments, theirs, desktop):
+    assert theirs in toolbox_for(desktop(profile=profile)).call(tool, arguments).content["hint"]

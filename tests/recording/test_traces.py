@@ -131,3 +131,12 @@ def test_memory_does_not_grow_with_the_steps_that_are_written_and_read(tmp_path)
 )
 def test_a_browser_step_reads_as_a_sentence(arguments, words):
     assert in_words(Step(step=1, tool="browser", arguments=arguments)) == words
+
+
+def test_an_edited_step_may_have_numbers_as_text_and_its_fault_is_told_plainly(tmp_path, call):
+    moves = [{"action": "path", "path": [["1", "2"]], "at_ms": "5", "duration_ms": "9"}, {"action": "click"}]
+    write_trace(tmp_path, "text", {"tool": "run_timeline", "window": WINDOW, "arguments": {"steps": moves}})
+    assert call("replay", name="text", dry_run=True)["plan"][0]["arguments"]["steps"][0]["path"] == [[1, 2]]
+    assert "Play a timeline of 2 steps" in "".join(as_page(Traces(tmp_path).open("text")))
+    write_trace(tmp_path, "nameless", {"tool": "launch_app"})
+    assert call("replay", name="nameless")["message"].endswith("step 1: name: Field required.")

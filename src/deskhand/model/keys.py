@@ -10,7 +10,7 @@ A parsed key is a string in one of three forms:
 import re
 import string
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from deskhand.model import limits
 from deskhand.model.errors import brief, invalid, unknown_name
@@ -158,6 +158,7 @@ def parse_key(name: str) -> str:
     raise unknown_name("key", name, [*(spelling for spelling in _KEYS if len(spelling) > 1), *SCAN_CODES])
 
 
+@lru_cache(1024)  # each key of a call is parsed for the action, the guard, the plan and the log
 def parse_chord(chord: str) -> Chord:
     """Keys joined by `+`, pressed in that order. `ctrl++` is Ctrl with the plus key."""
     limits.SELECTOR.check(len(chord))

@@ -8,13 +8,18 @@ from deskhand.model.geometry import Point
 Convert = Callable[[float, float], tuple[float, float]]
 
 
+def _number(value: float | str) -> float:
+    """A trace that somebody has edited may have it as text."""
+    return float(value) if isinstance(value, str) else value
+
+
 def converted(arguments: Mapping[str, Any], convert: Convert) -> dict[str, Any]:
     values = dict(arguments)
     for x, y in (("x", "y"), ("to_x", "to_y")):
         if values.get(x) is not None and values.get(y) is not None:
-            values[x], values[y] = convert(values[x], values[y])
+            values[x], values[y] = convert(_number(values[x]), _number(values[y]))
     if "path" in values:
-        values["path"] = [list(convert(*point)) for point in values["path"]]
+        values["path"] = [list(convert(*map(_number, point))) for point in values["path"]]
     if "steps" in values:
         values["steps"] = [converted(step, convert) for step in values["steps"]]
     return values

@@ -103,6 +103,11 @@ class End(_Record):
     """By step: what the planner said, and what was recovered from."""
 
 
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+
+
 class Trace:
     def __init__(self, folder: Path, file: str = FILE) -> None:
         self.folder, self.name, self.path = folder, folder.resolve().name, folder / file
@@ -121,8 +126,7 @@ class Trace:
         try:
             return kind.model_validate(values)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise self._damaged(number, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+            raise self._damaged(number, first_fault(error)) from None
 
     def _lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
         number = 0

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from deskhand.engine.waiting import Wait
 from deskhand.model import actions
 from deskhand.model.browser import Browse
 from deskhand.model.errors import Code, DeskhandError, brief, unknown_name
 from deskhand.model.selectors import parse_selector
-from deskhand.recording.trace import Step, Trace
+from deskhand.recording.trace import Step, Trace, first_fault
 from deskhand.recording.words import plain_call, with_values
 
 KINDS: dict[str, type[actions.Action]] = {
@@ -47,6 +47,7 @@ def vetted(trace: Trace, step: Step, values: Mapping[str, str]) -> Step:
     except DeskhandError as error:
         raise error.within(f"Step {step.step} of {brief(trace.name)}") from None
     except (ValueError, TypeError, LookupError, AttributeError) as error:
-        message = f"{trace.path} cannot be used: step {step.step}: {' '.join(str(error).split())[:200]}"
+        cause = first_fault(error) if isinstance(error, ValidationError) else str(error)[:200]
+        message = f"{trace.path} cannot be used: step {step.step}: {cause}."
         raise DeskhandError(Code.DAMAGED_FILE, message, "Mend that step, or record it again.") from None
     return step

@@ -82,7 +82,7 @@ class Vocabulary:
     absent: Mapping[str, str] = field(default_factory=dict)
     """Names that the other system has and we do not, each with what to do instead."""
     words: Mapping[str, str] = field(default_factory=dict)
-    """Its words for those of ours that an error's hint may use."""
+    """Its words for those of ours that a hint may use."""
 
     @property
     def offered(self) -> dict[str, Tool]:
@@ -171,7 +171,7 @@ class Toolbox:
 
 
 def _glossed(result: Result, words: Mapping[str, str]) -> Result:
-    if not result.is_error or isinstance(result.content, str):
+    if isinstance(result.content, str):
         return result
     hint = result.content.get("hint", "")
     glosses = [f"{ours} is {theirs}" for ours, theirs in words.items() if re.search(rf"\b{ours}\b", hint)]

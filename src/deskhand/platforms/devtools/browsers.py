@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deskhand.model.calls import Call
 from deskhand.model.elements import Element
-from deskhand.model.errors import Code, DeskhandError, RouteUnavailable
+from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, element_gone
 from deskhand.model.geometry import Point
 from deskhand.model.limits.browser import BROWSERS
 from deskhand.model.windows import WindowInfo
@@ -129,7 +129,7 @@ class DevToolsBrowsers:
         try:
             point = self.viewports.of(window, pointing.top_of(element.world)).to_native(*spot)
         except Refused:
-            raise pointing.gone() from None
+            raise element_gone() from None
         element.world.tab.aimed[point] = element
         return point
 

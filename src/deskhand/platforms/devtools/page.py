@@ -8,9 +8,8 @@ from typing import Any
 
 from deskhand.model.browser import Arrival
 from deskhand.model.calls import Call
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.errors import Code, DeskhandError, element_gone, invalid
 from deskhand.model.limits.browser import SCRIPT_RESULT
-from deskhand.platforms.devtools.pointing import gone
 from deskhand.platforms.devtools.tab import Tab
 from deskhand.platforms.devtools.wire import Json, Refused, Reply
 from deskhand.platforms.devtools.worlds import PageKey
@@ -100,7 +99,7 @@ class DevToolsPage(Tab):
 
     def _as_page_sees(self, session: str, node: int | None) -> Json:
         if node is None:
-            raise gone()
+            raise element_gone()
         found: Json = self.ask("DOM.resolveNode", session, backendNodeId=node, objectGroup=_GROUP)["object"]
         return found
 
@@ -183,7 +182,7 @@ class DevToolsPage(Tab):
 
     def upload(self, element: Hashable, files: Sequence[str]) -> list[str] | None:
         if not (found := self._file_input(element)):
-            raise gone()
+            raise element_gone()
         session, node = found
         try:
             described = self.ask("DOM.describeNode", session, backendNodeId=node)["node"]
@@ -194,7 +193,7 @@ class DevToolsPage(Tab):
             if self.wait(lambda: reply.done):
                 reply.result()
         except Refused:
-            raise gone() from None
+            raise element_gone() from None
         self.chooser, self._news = None, []
         with suppress(Refused, DeskhandError):
             read = self.ask(

@@ -4,22 +4,18 @@ import time
 from typing import Any
 
 from deskhand.model.calls import Call
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, element_gone
 from deskhand.platforms.devtools.wire import Json, Refused
 from deskhand.platforms.devtools.worlds import PageKey, World
 
 _DRAWING_S, _RETRY_S = 0.3, 0.05
 
 
-def gone() -> DeskhandError:
-    return DeskhandError(Code.STALE_REF, "The element is gone.", "Take a new snapshot and use its refs.")
-
-
 def ask(key: PageKey, name: str, *arguments: object) -> Any:
     try:
         return key.world.call(name, key.number, *arguments)
     except Refused:
-        raise gone() from None
+        raise element_gone() from None
 
 
 def top_of(world: World) -> World:
@@ -29,7 +25,7 @@ def top_of(world: World) -> World:
 def reveal(key: PageKey) -> None:
     """The browser learns where the frames of other processes are only from what is drawn."""
     if not ask(key, "reveal"):
-        raise gone()
+        raise element_gone()
     for world in dict.fromkeys((key.world, top_of(key.world))):
         drawn = world.send("drawn")
         world.tab.wait(lambda reply=drawn: reply.done, _DRAWING_S)  # type: ignore[misc]
@@ -40,7 +36,7 @@ def _spot(key: PageKey) -> Json:
     while spot and "x" in spot and world.owner:
         spot, world = ask(world.owner, "aimThrough", spot["x"], spot["y"]), world.owner.world
     if spot is None:
-        raise gone()
+        raise element_gone()
     found: Json = spot
     return found
 

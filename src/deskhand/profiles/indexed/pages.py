@@ -4,7 +4,7 @@ import json
 from typing import Annotated, Any, Literal
 
 from deskhand.model import limits
-from deskhand.model.errors import invalid
+from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.profiles.aliases import Table, Unlisted, ask, one_of, use
 from deskhand.profiles.indexed import trees
 from deskhand.profiles.indexed.aiming import InWindow, Memory, Plain, attach, optional_window
@@ -35,6 +35,13 @@ def _window(context: Context, memory: Memory, place: OnPage) -> int | None:
 
 def _evaluate(context: Context, window: int | None, expression: str) -> Result:
     return use("browser", action="evaluate", window=window, expression=expression)(context)
+
+
+def _text_of(snapshot: Result) -> Result:
+    rows = trees.rows_of(snapshot.text)
+    if not any(row.parts for row in rows):
+        raise DeskhandError(Code.TARGET_NOT_FOUND, "The window shows no page.", "Call get_window_state.")
+    return Result({"text": trees.prose(rows)})
 
 
 @table.acts
@@ -80,4 +87,4 @@ def page(
     if window is None and tool != "browser":
         raise invalid("Give pid and window_id, or cdp_port.", "Call list_windows.")
     result = use(tool, window=window, **call)(context)
-    return Result({"text": trees.prose(trees.rows_of(result.text))}) if action == "get_text" else result
+    return _text_of(result) if action == "get_text" else result
