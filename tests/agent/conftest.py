@@ -6,14 +6,10 @@ import pytest
 import deskhand
 from deskhand.tools.toolbox import Toolbox
 from tests.agent.endpoint import Endpoint
-from tests.lab.desktop import Lab
+from tests.lab import sharing
 from tests.lab.fixtures import APPS, SCRIPTS, App
 
-
-@pytest.fixture(scope="package")
-def lab():
-    with contextlib.closing(Lab()) as made:
-        yield made
+lab = sharing.lab()
 
 
 @pytest.fixture(scope="package")

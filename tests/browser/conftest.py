@@ -4,24 +4,12 @@ import pytest
 
 from tests.browser.site import OFFLINE, Site
 from tests.browser.tab import Tab
+from tests.lab import sharing
 from tests.lab.agent import Agent
-from tests.lab.desktop import Lab
 from tests.lab.office import EVERYTHING
-from tests.lab.person import Person
 
-
-@pytest.fixture(scope="package")
-def lab():
-    with contextlib.closing(Lab()) as shared:
-        shared.env["DESKHAND_BROWSER_ARGUMENTS"] = OFFLINE
-        shared.env["DESKHAND_TARGET_TIMEOUT_MS"] = "500"
-        yield shared
-
-
-@pytest.fixture(scope="package")
-def _person(lab):
-    with contextlib.closing(Person(lab)) as shared:
-        yield shared
+lab = sharing.lab(DESKHAND_BROWSER_ARGUMENTS=OFFLINE, DESKHAND_TARGET_TIMEOUT_MS="500")
+_person = sharing.person()
 
 
 @pytest.fixture

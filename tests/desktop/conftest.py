@@ -1,12 +1,8 @@
 import pytest
 
-from tests.lab.office import Office
+from tests.lab import sharing
 
-
-@pytest.fixture(scope="package")
-def office():
-    with Office() as shared:
-        yield shared
+office = sharing.office()
 
 
 @pytest.fixture

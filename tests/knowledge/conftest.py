@@ -2,7 +2,7 @@ import pytest
 
 import deskhand
 from deskhand.tools.toolbox import Toolbox
-from tests.lab.office import Office
+from tests.lab import sharing
 
 
 class Caller:
@@ -40,7 +40,4 @@ def call(tmp_path):
     return Caller(tmp_path / "home")
 
 
-@pytest.fixture(scope="package")
-def office():
-    with Office() as shared:
-        yield shared
+office = sharing.office()

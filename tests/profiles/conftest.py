@@ -1,24 +1,12 @@
-import contextlib
-
 import pytest
 
+from tests.lab import sharing
 from tests.lab.agent import Agent
-from tests.lab.desktop import Lab
 from tests.lab.fixtures import App
-from tests.lab.person import Person
 
-
-@pytest.fixture(scope="session")
-def lab():
-    """For the session, because a worker gets these files in between those of other packages."""
-    with contextlib.closing(Lab()) as shared:
-        yield shared
-
-
-@pytest.fixture(scope="session")
-def person(lab):
-    with contextlib.closing(Person(lab)) as shared:
-        yield shared
+# For the session, because a worker gets these files in between those of other packages.
+lab = sharing.lab("session")
+person = sharing.person("session")
 
 
 @pytest.fixture(scope="module")

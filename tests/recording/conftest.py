@@ -1,17 +1,10 @@
-import contextlib
-
 import pytest
 
+from tests.lab import sharing
 from tests.lab.agent import Agent
-from tests.lab.desktop import Lab
 from tests.recording.means import Consent
 
-
-@pytest.fixture(scope="package")
-def lab():
-    with contextlib.closing(Lab()) as made:
-        made.env["DESKHAND_PAUSE_MS"] = "0"
-        yield made
+lab = sharing.lab(DESKHAND_PAUSE_MS="0")
 
 
 @pytest.fixture(scope="package")

@@ -1,6 +1,5 @@
 """The suite passes on a desktop that works, and fails on each kind of fault that is put into Deskhand."""
 
-import contextlib
 import json
 import subprocess
 import sys
@@ -15,13 +14,9 @@ from deskhand.model.timeline import ButtonEvent, KeyEvent, MoveEvent, WheelEvent
 from deskhand.platforms.x11.capture import X11Capture
 from deskhand.selftest import bench, contract, suite, witness
 from deskhand.selftest.contract import CHECKS
-from tests.lab.desktop import Lab
+from tests.lab import sharing
 
-
-@pytest.fixture(scope="module")
-def lab():
-    with contextlib.closing(Lab()) as made:
-        yield made
+lab = sharing.lab("module")
 
 
 def selftest(env, *options):

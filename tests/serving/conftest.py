@@ -1,26 +1,16 @@
-import contextlib
 import os
 
 import pytest
 
+from tests.lab import sharing
 from tests.lab.agent import box_of
-from tests.lab.desktop import Lab, until
+from tests.lab.desktop import until
 from tests.lab.fixtures import App
 from tests.lab.office import PAD
-from tests.lab.person import Person
 from tests.serving.served import Served, image
 
-
-@pytest.fixture(scope="package")
-def lab():
-    with contextlib.closing(Lab()) as shared:
-        yield shared
-
-
-@pytest.fixture(scope="package")
-def _person(lab):
-    with contextlib.closing(Person(lab)) as shared:
-        yield shared
+lab = sharing.lab()
+person = sharing.person()
 
 
 @pytest.fixture(scope="package")
@@ -31,10 +21,10 @@ def server(lab):
 
 
 @pytest.fixture
-def form(lab, server, _person):
+def form(lab, server, person):
     """Covered by the person's window. `at` turns a point of its pad into one of the window."""
     with App(lab, "gtk3") as app:
-        _person.come_back()
+        person.come_back()
 
         def pad():
             answer = server.attempt("screenshot", window=app.window)
@@ -54,11 +44,6 @@ def form(lab, server, _person):
         ]
         yield app
         server("release")
-
-
-@pytest.fixture
-def person(_person):
-    return _person
 
 
 @pytest.fixture

@@ -3,17 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import fixtures
-from tests.lab.office import Office
+from tests.lab import fixtures, sharing
 
 for script in Path(__file__).with_name("apps").glob("*.py"):
     fixtures.SCRIPTS[script.stem] = (script,)
 
 
-@pytest.fixture(scope="package")
-def office():
-    with Office() as shared:
-        yield shared
+office = sharing.office()
 
 
 @pytest.fixture

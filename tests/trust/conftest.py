@@ -4,16 +4,13 @@ import itertools
 import pytest
 
 import deskhand
-from tests.lab.desktop import Lab
+from tests.lab import sharing
 from tests.lab.fixtures import App
 
 _homes = itertools.count()
 
 
-@pytest.fixture(scope="package")
-def lab():
-    with contextlib.closing(Lab()) as made:
-        yield made
+lab = sharing.lab()
 
 
 @pytest.fixture(scope="package")
