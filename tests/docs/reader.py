@@ -25,6 +25,12 @@ from tests.lab.fixtures import SYSTEM_PYTHON
 
 WORKSHOP = "Workshop - Acme ERP"
 TITLE_FIELD = 'role=textbox[name="Title"]'
+# How each is started, what the example takes for granted, and what prints the completer.
+_SHELLS = {
+    "bash": (["bash", "--norc"], "", "complete -p deskhand"),
+    "zsh": (["zsh", "--no-rcs"], "autoload -U compinit; compinit -u -D; ", "echo $_comps[deskhand]"),
+    "fish": (["fish", "--no-config"], "", "complete --command deskhand"),
+}
 
 
 class Reader:
@@ -36,6 +42,7 @@ class Reader:
         """What stands in for a piece of an example's text, such as a port or a web address."""
         self.names = {"deskhand": deskhand, "desktop": self.desktop}
         self.output, self._variables, self._window = "", "", "any"
+        self._server = None
         self._journal = home / "workshop.jsonl"
         stack.callback(self._close_windows)
 
@@ -70,7 +77,15 @@ class Reader:
         lines = self._journal.read_text().split("\n")[:-1] if self._journal.exists() else []
         return [value for name, value in map(json.loads, lines) if name == event]
 
-    def follow(self, example):
+    def follow(self, examples):
+        for example in examples:
+            try:
+                self._follow(example)
+            except Exception as error:
+                error.add_note(f"At {example}: {example.text}")
+                raise
+
+    def _follow(self, example):
         text = example.text
         for theirs, ours in self.swaps.items():
             text = text.replace(theirs, ours)
@@ -78,7 +93,7 @@ class Reader:
             self.workshop()
         if re.search(r"""window\W+(notes|mousepad)""", text, re.IGNORECASE):
             self.editor()
-        getattr(self, f"_{example.language.replace('bash', 'sh')}")(text)
+        getattr(self, f"_{re.sub('bash|powershell', 'sh', example.language)}")(text)
 
     def tool(self, name, arguments):
         result = Toolbox(self.desktop).call(name, arguments)
@@ -127,6 +142,10 @@ class Reader:
             self._serve(text)
         elif text.startswith("deskhand record"):
             self._demonstrate(text)
+        elif found := re.search(r"deskhand completion (\w+)", text):
+            words, before, registered = _SHELLS[found[1]]
+            said = subprocess.check_output([*words, "-c", f"{before}{text}\n{registered}"], text=True)
+            assert "deskhand" in said
         else:
             command = ["bash", "-euo", "pipefail", "-c", self._variables + text]
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
@@ -142,8 +161,11 @@ class Reader:
         return process
 
     def _serve(self, text):
+        if self._server:
+            self._server.terminate()
+            self._server.wait(60)
         with (log := self.home / "serve.log").open("w") as file:
-            process = self._start(text, stderr=file)
+            process = self._server = self._start(text, stderr=file)
         until(lambda: "token" in log.read_text() or process.poll() is not None, log.read_text, 90)
         assert process.poll() is None, log.read_text()
         self.swaps["127.0.0.1:8765"] = re.search(r"127\.0\.0\.1:\d+", log.read_text())[0]
@@ -167,10 +189,12 @@ class Reader:
 
 
 @contextlib.contextmanager
-def reading(lab, home, monkeypatch):
+def reading(lab, home, monkeypatch, kept="PYTEST_"):
+    """`kept` matches the variables that stay."""
     for name in list(os.environ):
-        if not name.startswith("PYTEST_"):
+        if not re.match(kept, name):
             monkeypatch.delenv(name)
+    lab.env.pop("DESKHAND_HOME", None)  # the pages name the usual places
     own = {"HOME": str(home), "DESKHAND_HTTP_PORT": "0", "BROWSER": "true"}
     own["PATH"] = os.pathsep.join([str(home), str(Path(sys.executable).parent), lab.env["PATH"]])
     own["DESKHAND_BROWSER_ARGUMENTS"] = OFFLINE

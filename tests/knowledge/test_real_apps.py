@@ -7,6 +7,8 @@ import zipfile
 from tests.knowledge.proving import configure, proving
 from tests.lab.desktop import eventually
 
+LIBRECAD_SETTINGS = "[Startup]\nFirstLoad=0\n[Defaults]\nUseQtFileOpenDialog=1\n"
+
 
 def entities(path):
     """Each entity of a DXF file as its kind, then its first two points' x and y, or its radius."""
@@ -25,9 +27,7 @@ def entities(path):
 
 
 def test_librecad_draws_what_the_saved_dxf_holds(office, tmp_path):
-    configure(
-        office.lab, "LibreCAD/LibreCAD.conf", "[Startup]\nFirstLoad=0\n[Defaults]\nUseQtFileOpenDialog=1\n"
-    )
+    configure(office.lab, "LibreCAD/LibreCAD.conf", LIBRECAD_SETTINGS)
     file, line, circle = tmp_path / "plate.dxf", ["LINE", 10, 20, 110, -7.5], ["CIRCLE", 5, 6, 25]
     with proving(office, "librecad", "LibreCAD - [", "librecad") as run:
         with office.person.at_work():
