@@ -312,15 +312,7 @@ def test_the_persons_chord_stops_the_agent_even_after_macos_switched_the_tap_off
         agent.refusal("stopped", "press_keys", window=form.id, keys=["x"])
 
 
-def test_a_denied_app_is_kept_from_a_click_on_the_desktop_under_a_window_that_lets_it_through(other_mac):
-    mac = other_mac
-    mac.app("Dimmer").open("Veil", (0, 0, 1440, 900), level=3).click_through = True
-    with Agent(mac.env | {"DESKHAND_DENY_APPS": "Mail"}) as agent:
-        agent.refusal("app_denied", "click", x=300, y=300)
-    assert mac.posted == []
-
-
-def test_the_app_lists_know_an_app_in_any_language_by_its_bundle_and_in_the_menu_bar(other_mac):
+def test_the_app_lists_know_an_app_in_any_language_under_a_veil_and_in_the_menu_bar(other_mac):
     mac = other_mac
     for shown, name, identifier in (
         ("钥匙串访问", "Renamed", "com.apple.keychainaccess"),
@@ -329,10 +321,13 @@ def test_the_app_lists_know_an_app_in_any_language_by_its_bundle_and_in_the_menu
         ("文本编辑", "TextEdit", "com.apple.TextEdit"),
     ):
         Form(mac, shown, identifier=identifier, bundle=bundle(mac, name, identifier))
-    mac.app("1Password", policy=1).open("Quick Access", (0, 0, 1440, 900), level=25)
-    with Agent(mac.env | {"DESKHAND_DENY_APPS": "备忘录,com.apple.iCal"}) as agent:
-        assert {window["app"] for window in agent("list_windows")["windows"]} == {"Mail", "TextEdit"}
+    with Agent(mac.env | {"DESKHAND_DENY_APPS": "Mail,备忘录,com.apple.iCal"}) as agent:
+        assert {window["app"] for window in agent("list_windows")["windows"]} == {"TextEdit"}
         agent.refusal("app_denied", "launch_app", name="Calendar")
+        mac.app("Dimmer").open("Veil", (0, 0, 1440, 900), level=3).click_through = True
+        agent.refusal("app_denied", "click", x=300, y=300)
+        mac.windows = []
+        mac.app("1Password", policy=1).open("Quick Access", (0, 0, 1440, 900), level=25)
         agent.refusal("app_denied", "click", x=300, y=300)
     assert (mac.posted, mac.launches) == ([], [])
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from deskhand import Desktop
+from deskhand.api import files
 from deskhand.api.files import open_private, write_private
 from deskhand.input.journal import FileJournal, recover
 from deskhand.platforms.windows import clipboard, com, msaa
@@ -149,7 +150,8 @@ def test_msaa_is_read_through_comtypes(app):
     assert (element.name, list(element.bounds)) == (app.title, app.ask("state")["bounds"])
 
 
-def test_a_file_is_replaced_once_its_reader_has_finished_and_a_log_is_shared(tmp_path):
+def test_a_file_is_replaced_once_its_reader_has_finished_and_a_log_is_shared(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_READER_S", 60)
     write_private(path := tmp_path / "new" / "file", b"one\n")
     reader = path.open("rb")
     threading.Timer(0.05, reader.close).start()
