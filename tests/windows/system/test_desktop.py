@@ -15,6 +15,7 @@ import pytest
 from deskhand import Desktop
 from deskhand.api import files
 from deskhand.api.files import open_private, write_private
+from deskhand.api.home import home_folder
 from deskhand.input.journal import FileJournal, recover
 from deskhand.platforms.windows import clipboard, com, msaa
 from deskhand.platforms.windows.pump import Pump
@@ -184,6 +185,13 @@ def test_the_home_is_in_the_profile_and_grants_nothing_to_other_users(env, tmp_p
         grantees = {rule.split(";")[-1] for rule in text.value.replace(")", "").split("(")[1:]}
         assert len(grantees - {"SY"}) == 1, text.value
         assert not grantees & {"WD", "BU", "AU"}, text.value
+
+
+def test_the_home_is_the_same_under_a_client_that_strips_the_profiles_variable(monkeypatch):
+    usual = home_folder({})
+    monkeypatch.delenv("USERPROFILE")
+    monkeypatch.setenv("HOMEDRIVE", "H:")
+    assert home_folder({}) == usual
 
 
 def test_a_journal_is_recovered_only_once_its_owner_is_gone(tmp_path):
