@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from deskhand.api.desktop import Desktop, Window
-    from deskhand.api.surface import Locator
+    from deskhand.api.hands import Locator
     from deskhand.model import actions
     from deskhand.model.actions import Step
     from deskhand.model.calls import Call
@@ -35,7 +35,7 @@ __all__ = [
 # Loaded on first use: the input process imports this package too, and must stay small.
 _HOMES = {
     "api.desktop": ("Desktop", "Window"),
-    "api.surface": ("Locator",),
+    "api.hands": ("Locator",),
     "model.actions": ("Step",),
     "model.calls": ("Call",),
     "model.errors": ("Code", "DeskhandError"),

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from deskhand.api.config import load_settings, reconfigured
 from deskhand.api.driver import Driver
+from deskhand.api.hands import Options
 from deskhand.api.link import Link
-from deskhand.api.surface import Options, Surface
+from deskhand.api.surface import Surface
 from deskhand.engine.trust.apps import AppRules
 from deskhand.engine.trust.cleaning import clean_up
 from deskhand.engine.trust.cursor import Cue

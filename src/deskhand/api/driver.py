@@ -13,6 +13,7 @@ from deskhand.engine.refs import Refs
 from deskhand.engine.trust.cursor import Cursor
 from deskhand.engine.trust.oversight import Oversight
 from deskhand.model.errors import DeskhandError
+from deskhand.model.limits.records import KEPT_PICTURES
 from deskhand.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -61,7 +62,8 @@ class Driver:
             display,
             agent,
         )
-        session = Session(oversight, lambda: self.settings, self._refs, KeptPictures(self.home).keep)
+        pictures = KeptPictures(self.home / "verification", KEPT_PICTURES)
+        session = Session(oversight, lambda: self.settings, self._refs, pictures.keep)
         session.targets.saved = saved_resolver(session, self.home)
         if self.settings.log:
             session.observers.append(self.log.write)

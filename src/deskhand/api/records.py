@@ -12,7 +12,8 @@ from deskhand.api.files import open_private, write_private
 from deskhand.engine.trust.entries import entry
 from deskhand.model.deeds import Deed
 from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.limits.records import KEPT_PICTURES, LOG_BYTES, LOG_FILES
+from deskhand.model.limits import Limit
+from deskhand.model.limits.records import LOG_BYTES, LOG_FILES
 from deskhand.model.receipts import Picture
 
 FORMAT = 1
@@ -82,8 +83,10 @@ class ActionLog:
 
 
 class KeptPictures:
-    def __init__(self, home: Path) -> None:
-        self._folder = home / "verification"
+    """A folder of pictures, of which the newest stay."""
+
+    def __init__(self, folder: Path, limit: Limit) -> None:
+        self._folder, self._most = folder, limit.most
 
     def keep(self, picture: Picture, moment: str) -> str:
         path = self._folder / f"{_stamp()}-{moment}.{picture.format}"
@@ -92,5 +95,5 @@ class KeptPictures:
         except OSError as error:
             message = f"Cannot write in {self._folder}: {error.strerror}."
             raise DeskhandError(Code.STORAGE_FAILED, message, "Ask the person to make room.") from None
-        _trim(self._folder, "[0-9]*", KEPT_PICTURES.most)
+        _trim(self._folder, "[0-9]*", self._most)
         return str(path)

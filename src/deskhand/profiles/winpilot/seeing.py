@@ -1,13 +1,11 @@
 """Captures, comparisons and analyses of the screen."""
 
-import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
-from deskhand.api.files import write_private
+from deskhand.api.records import KeptPictures
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.limits.profiles import KEPT_CAPTURES
 from deskhand.profiles.aliases import Facts, Table, Unlisted, adding, ask, facts, shaped, use
@@ -37,20 +35,8 @@ table = Table()
 def _kept(context: Context, **arguments: Any) -> Result:
     """A screenshot that is a file too, because compare_screenshots takes paths."""
     shot = use("screenshot", **arguments)(context)
-    picture, folder = shot.pictures[0], context.desktop.home / "captures"
-    path = folder / f"{time.time_ns()}-{os.urandom(2).hex()}.{picture.format}"
-    try:
-        write_private(path, picture.data)
-    except OSError as error:
-        raise DeskhandError(
-            Code.STORAGE_FAILED,
-            f"Cannot write {path}: {error.strerror}.",
-            "Ask the person to check the folder.",
-        ) from None
-    for old in sorted(folder.glob("[0-9]*"))[: -KEPT_CAPTURES.most]:
-        with suppress(OSError):
-            old.unlink()
-    return adding(shot, path=str(path), timestamp=time.time())
+    path = KeptPictures(context.desktop.home / "captures", KEPT_CAPTURES).keep(shot.pictures[0], "capture")
+    return adding(shot, path=path, timestamp=time.time())
 
 
 @table.looks
