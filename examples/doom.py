@@ -42,6 +42,19 @@ def read_demo(demo: bytes) -> list[Tic]:
     return [Tic(*tic) for tic in struct.iter_unpack("bbbB", demo[13:-1])]
 
 
+def running_game(desktop: deskhand.Desktop) -> deskhand.Window:
+    """The first window may close as the game sets up its drawing, and another take its place."""
+    while True:
+        try:
+            game = desktop.window("doom", timeout_ms=30_000)
+            game.wait("changed", timeout_ms=30_000)
+            game.wait("time", timeout_ms=2500)  # the level melts into view, and takes no input meanwhile
+            return desktop.window(game.id)
+        except deskhand.DeskhandError as error:
+            if error.code not in (deskhand.Code.WINDOW_CLOSED, deskhand.Code.WINDOW_NOT_FOUND):
+                raise
+
+
 def play(picture: Path | None = None) -> list[Tic]:
     # Starting a program by its path ranks above the standard permission level.
     with (
@@ -58,9 +71,8 @@ def play(picture: Path | None = None) -> list[Tic]:
             folder,
         ]
         options = ["-warp", "1", "1", "-nomonsters", "-nosound", "-nogui", "-window", "-geometry", "640x480"]
-        game = desktop.launch(GAME, "-iwad", LEVELS, *options, *own_settings, "-record", folder / "run")
-        game.wait("changed", timeout_ms=30_000)
-        game.wait("time", timeout_ms=2500)  # the level melts into view, and takes no input meanwhile
+        desktop.launch(GAME, "-iwad", LEVELS, *options, *own_settings, "-record", folder / "run")
+        game = running_game(desktop)
         print(game.run_timeline(STEPS).to_dict())
         if picture:
             picture.write_bytes(game.screenshot().data)

@@ -54,7 +54,7 @@ def test_no_module_imports_what_only_a_developer_has_installed(wheel):
     """The tests' environment would hide it. What is not installed here belongs to another system."""
     metadata = email.message_from_bytes(wheel[f"{INFO}/METADATA"])
     declared = {canonicalize_name(Requirement(line).name) for line in metadata.get_all("Requires-Dist")}
-    declared |= {"deskhand", "mcp-types"}  # a part of mcp, which pins it
+    declared |= {"deskhand", "mcp-types", "pydantic-core"}  # parts of mcp and pydantic, which pin them
     sources = "\n".join(data.decode() for name, data in wheel.items() if name.endswith(".py"))
     imported = set(re.findall(r"^ *(?:import|from(?= [\w.]+ import)) (\w+)", sources, re.MULTILINE))
     assert "click" in imported

@@ -8,7 +8,8 @@ from typing import Any
 
 from deskhand.model.limits.clients import CLIENT_CONFIG_DEPTH
 
-_BLANK = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
+# Not possessive: on Python 3.11.2, as Debian 12 has it, that misreads a comment that never ends.
+_BLANK = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = json.JSONDecoder()
 
 Edit = tuple[int, int, str]
