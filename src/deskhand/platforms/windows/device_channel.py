@@ -31,7 +31,8 @@ from deskhand.platforms.windows.person import Person
 from deskhand.ports import Entry
 
 # What has gone to Windows cannot be stopped, whoever takes the focus next.
-_MOST_AT_ONCE = 128
+# And the app has nothing to read while a batch is being made.
+_MOST_AT_ONCE = 32
 _TREMOR_PIXELS = 3
 
 
