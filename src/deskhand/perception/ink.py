@@ -21,6 +21,7 @@ FAINT = 5
 """The least difference that makes the edge of a surface."""
 _STEM = 7.0
 """The usual height of a letter's upright strokes, in interface text at 100%."""
+_BAND = 48
 _ENOUGH_EDGES = 400_000
 """More than any window of text has. Labelling all of a noisy 4K picture would take 200 MB."""
 
@@ -71,6 +72,18 @@ def distance(one: Pixels, other: Pixels) -> int:
     return int(np.abs(one.astype(int) - other).max())
 
 
+def _steps(rgb: Pixels) -> tuple[Pixels, Pixels]:
+    """In bands, which stay in the processor's cache."""
+    across, down = np.zeros((2, *rgb.shape[:2]), np.uint8)
+    for top in range(0, len(rgb), _BAND):
+        band = rgb[top : top + _BAND + 1]
+        if band.shape[1] > 1:
+            across[top : top + len(band), 1:] = difference(band[:, 1:], band[:, :-1])
+        if len(band) > 1:
+            down[top + 1 : top + len(band)] = difference(band[1:], band[:-1])
+    return across, down
+
+
 def _unit(rgb: Pixels) -> float:
     """From the height of upright strokes that have another close by, as in a word."""
     gray = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
@@ -94,10 +107,8 @@ class Ink:
     def __init__(self, rgb: Pixels) -> None:
         self.rgb = rgb
         self.whole = Rect(0, 0, rgb.shape[1], rgb.shape[0])
-        padded = cv2.copyMakeBorder(rgb, 1, 0, 1, 0, cv2.BORDER_REPLICATE)
-        self.across = difference(rgb, padded[1:, :-1])
-        """How much each pixel differs from the one on its left."""
-        self.down = difference(rgb, padded[:-1, 1:])
+        self.across, self.down = _steps(rgb)
+        """How much each pixel differs from the one on its left, and from the one above."""
         edges = (self.across > _STROKE) | (self.down > _STROKE)
         labels, stats = components(edges)
         self.unit = _unit(rgb)
@@ -113,7 +124,7 @@ class Ink:
 
     @classmethod
     def of(cls, picture: Image) -> "Ink":
-        return cls(np.asarray(picture.convert("RGB")))
+        return cls(np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB")))
 
     def px(self, length: float) -> int:
         return round(length * self.unit)

@@ -50,7 +50,7 @@ def controls(page: Page) -> None:
             for each in framing
         ):
             continue
-        if len(framing) < 2 and not any(each.share_in(box) > 0.8 for each in page.taken.near(box)):
+        if len(framing) < 2 and not page.elements_in(box):
             _control(page, panel)
 
 
@@ -134,7 +134,7 @@ def text_areas(page: Page) -> None:
             continue
         if not lines:
             bare = not page.icons_in(box) and not any(
-                box.contains(line.box.centre) for line in page.all_lines
+                box.contains(line.centre) for line in page.written.near(box)
             )
             if (
                 bare
@@ -146,8 +146,6 @@ def text_areas(page: Page) -> None:
             continue
         first = min(lines, key=lambda line: line.box.y).box
         flush = sum(line.box.x - box.x < page.px(16) for line in lines) >= 0.7 * len(lines)
-        others = any(
-            each.bounds and each.bounds.share_in(box) > 0.8 for each in page.elements if each.role != "region"
-        )
+        others = any(each.role != "region" for each in page.elements_in(box))
         if flush and first.y - box.y < page.px(12) and not others and len(page.icons_in(box)) < 2:
             page.add("textbox", box, "", None, "editable", "multiline")

@@ -17,7 +17,6 @@ _LABELLED = TEXT_FIELDS | {"combobox", "slider", "switch", "progressbar"}
 
 def icons(page: Page) -> None:
     """An icon that stands alone is there to be pressed; one that goes with a text illustrates it."""
-    areas = [each.bounds for each in page.elements if each.bounds and each.role in ("textbox", "table")]
     for box in list(page.icons):
         name = glyph(page.ink, box)
         if min(box[2:]) < page.px(8) and (
@@ -33,6 +32,7 @@ def icons(page: Page) -> None:
         )
         # The small arrow of a split button is a part of it.
         part = name == "down" and box.width <= page.px(8) and page.icon_before(box, 14)
+        areas = (area for each, area in page.elements_near(box) if each.role in ("textbox", "table"))
         shows = (
             part or page.text_after(box, 10) or captioned or any(area.contains(box.centre) for area in areas)
         )
@@ -71,18 +71,22 @@ def texts(page: Page) -> None:
         outer = panel and panel.box.height < 2.5 * box.height and page.panel_around(panel.box)
         lit = vivid(ground) and outer and distance(ground, np.array(outer.color)) > 40
         states = frozenset({"selected"} if lit else ())
-        page.elements.append(Element(None, "text", line.text, None, states, box, confidence=line.confidence))
+        page.put(Element(None, "text", line.text, None, states, box, confidence=line.confidence))
 
 
 def labels(page: Page) -> None:
-    controls = [each.bounds for each in page.elements if each.bounds and each.role in _LABELLED | {"button"}]
     for number, element in enumerate(page.elements):
         if not (box := element.bounds) or element.role not in _LABELLED or element.name:
             continue
         row = page.lines.near(Rect(0, box.y, box.x, box.height))
         left = [line for line in row if line.box.right <= box.x and same_row(line.box, box)]
         label = max(left, key=lambda line: line.box.right, default=None)
-        if label and any(label.box.right <= other.x < box.x and same_row(other, box) for other in controls):
+        if label and any(
+            each.role in _LABELLED | {"button"}
+            and label.box.right <= other.x < box.x
+            and same_row(other, box)
+            for each, other in page.elements_near(around([label.box, box]))
+        ):
             label = None
         if not label or box.height > page.px(48):
             above = [

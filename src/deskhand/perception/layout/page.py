@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from deskhand.model.elements import Element
 from deskhand.model.geometry import Rect, around
 from deskhand.model.reading import TextLine, spaced
 from deskhand.perception.ink import FAINT, Blob, Ink, Pixels, boxes_of, components, crop, grown
+from deskhand.perception.nesting import box_of
 from deskhand.perception.spread import Spread
 
 _BOX = attrgetter("box")
@@ -36,17 +37,17 @@ def text_of(lines: Iterable[TextLine]) -> str:
     return spaced(line.text for line in sorted(lines, key=lambda line: (line.box.bottom // 8, line.box.x)))
 
 
-def rows_of(boxes: Iterable[Rect], gap: float) -> list[list[Rect]]:
+def rows_of(boxes: Iterable[Rect], gap: int) -> list[list[Rect]]:
     """Runs of boxes that follow each other from left to right."""
     rows: list[list[Rect]] = []
-    unended: list[list[Rect]] = []
+    pieces = Spread[tuple[int, Rect]](itemgetter(1))
     for box in sorted(boxes):
-        unended = [row for row in unended if box.x - row[-1].right <= gap]
-        if row := next((row for row in unended if same_row(row[-1], box)), None):
-            row.append(box)
-        else:
-            rows.append([box])
-            unended.append(rows[-1])
+        near = sorted({number for number, _ in pieces.near(box.inset(-gap, box.width, 0, 0))})
+        fits = (n for n in near if box.x - rows[n][-1].right <= gap and same_row(rows[n][-1], box))
+        if (number := next(fits, len(rows))) == len(rows):
+            rows.append([])
+        rows[number].append(box)
+        pieces.add((number, box))
     return rows
 
 
@@ -54,12 +55,12 @@ class Page:
     def __init__(self, ink: Ink, lines: Sequence[TextLine]) -> None:
         self.ink, self.px, self.whole = ink, ink.px, ink.whole
         self.all_lines, self.lines = lines, Spread[TextLine](_BOX, lines)
+        self.written = Spread[Rect](lambda box: box, (line.box for line in lines))
         self.icons = Spread[Rect](lambda box: box, self._icons())
         self.all_panels = Spread[Panel](_BOX, self._panels())
         self.panels = Spread[Panel](_BOX, self.all_panels)
         self.elements: list[Element] = []
-        self.taken = Spread[Rect](lambda box: box)
-        """The bounds of the elements."""
+        self._placed = Spread[tuple[int, Rect]](itemgetter(1))
 
     def _icons(self) -> list[Rect]:
         written, parts = np.zeros((2, *self.ink.strokes.shape), bool)
@@ -169,17 +170,26 @@ class Page:
     def drop_icons(self, area: Rect) -> None:
         self.icons.remove(icon for icon in self.icons.near(area) if area.contains(icon.centre))
 
+    def put(self, element: Element) -> None:
+        self._placed.add((len(self.elements), box_of(element)))
+        self.elements.append(element)
+
+    def elements_near(self, box: Rect) -> list[tuple[Element, Rect]]:
+        """With their bounds: all that touch the box, and maybe a few more."""
+        return [(self.elements[number], bounds) for number, bounds in self._placed.near(box)]
+
+    def elements_in(self, box: Rect, share: float = 0.8) -> list[Element]:
+        return [each for each, bounds in self.elements_near(box) if bounds.share_in(box) > share]
+
     def add(self, role: str, box: Rect, name: str = "", value: str | None = None, *states: str) -> None:
         """Claims nothing, so that what lies in the box becomes its children."""
-        self.elements.append(Element(None, role, name, value, frozenset(filter(None, states)), box))
-        self.taken.add(box)
+        self.put(Element(None, role, name, value, frozenset(filter(None, states)), box))
 
     def take(self, role: str, boxes: Iterable[Rect], *states: str, holds: bool = False) -> None:
         """An element that is named by the text in it, or that `holds` the text as its value."""
         lines = self.claim(box := around(boxes))
         name, value = ("", text_of(lines)) if holds else (text_of(lines), None)
         confidence = min((line.confidence for line in lines), default=None)
-        self.elements.append(
+        self.put(
             Element(None, role, name, value, frozenset(filter(None, states)), box, confidence=confidence)
         )
-        self.taken.add(box)

@@ -116,7 +116,7 @@ def overlays(page: Page) -> None:
         ring = box.inset(*[-page.px(7)] * 4)
         if (apart := distance(page.ink.ground(ring.intersection(whole) or box), np.array(color))) <= 18:
             continue
-        inside = [each for each in page.elements if each.bounds and each.bounds.share_in(box) > 0.9]
+        inside = page.elements_in(box, 0.9)
         if not (texts := [each.name for each in inside if each.role == "text"]):
             continue
         floats = ring.share_in(whole) == 1

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from deskhand.model.reading import TextLine
 from deskhand.perception.ink import crop, distance
 from deskhand.perception.layout.glyphs import glyph
 from deskhand.perception.layout.page import Page, rows_of, same_row, vivid
+from deskhand.perception.spread import Spread
 
 _MENUS = re.compile(
     r"(file|edit|view|help|tools|options|window|文件|编辑|查看|视图|帮助|工具)\b", re.IGNORECASE
@@ -98,18 +100,21 @@ def _ringed(page: Page, frame: Rect | None) -> bool:
 def _columns(page: Page) -> list[list[TextLine]]:
     """Lines that start at one x, and follow each other at an even pitch wider than that of prose."""
     columns: list[list[TextLine]] = []
-    unended: list[list[TextLine]] = []
+    pieces = Spread[tuple[int, Rect]](itemgetter(1))
     for line in sorted(page.lines, key=lambda line: line.box.y):
-        unended = [column for column in unended if line.box.y - column[-1].box.y <= page.px(48)]
-        for column in unended:
-            last, step = column[-1].box, line.box.y - column[-1].box.y
+        box = line.box
+        above = Rect(box.x - page.px(2), box.y - page.px(48), 2 * page.px(2), page.px(48))
+        for number in sorted({number for number, _ in pieces.near(above)}):
+            column = columns[number]
+            last, step = column[-1].box, box.y - column[-1].box.y
             even = len(column) < 2 or abs(step - (last.y - column[-2].box.y)) <= page.px(4)
-            if abs(last.x - line.box.x) <= page.px(2) and step >= page.px(18) and even:
+            if abs(last.x - box.x) <= page.px(2) and page.px(18) <= step <= page.px(48) and even:
                 column.append(line)
                 break
         else:
+            number = len(columns)
             columns.append([line])
-            unended.append(columns[-1])
+        pieces.add((number, box))
     return [column for column in columns if len(column) >= 3]
 
 

@@ -1,12 +1,13 @@
 """Check boxes, radio buttons, switches, sliders, and what shows that an app is busy."""
 
-from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
 from deskhand.model.geometry import Rect, around
 from deskhand.perception.ink import crop, distance
-from deskhand.perception.layout.page import Page, same_row, vivid
+from deskhand.perception.layout.page import Page, Panel, same_row, vivid
+from deskhand.perception.spread import Spread
 
 
 def marks(page: Page) -> None:
@@ -69,19 +70,19 @@ def ranges(page: Page) -> None:
 
 def bars(page: Page) -> None:
     """A progress bar that is two bare panels end to end, the first of them coloured."""
-    bare = [
-        panel
-        for panel in page.panels
-        if panel.box.height <= page.px(30) and not page.lines_in(panel.box) and not page.icons_in(panel.box)
-    ]
-    for done, rest in product((each for each in bare if vivid(each.color)), bare):
-        a, b = done.box, rest.box
-        joined = (
-            0 <= b.x - a.right <= page.px(3) and same_row(a, b) and abs(a.height - b.height) <= page.px(4)
-        )
-        if joined and not vivid(rest.color) and a.width + b.width > 5 * a.height and rest in page.panels:
-            page.claim(box := around([a, b]))
-            page.add("progressbar", box, "", f"{a.width / box.width:.0%}", "busy")
+    bare = Spread[Panel](attrgetter("box"))
+    for panel in page.panels:
+        if panel.box.height <= page.px(30) and not page.lines_in(panel.box) and not page.icons_in(panel.box):
+            bare.add(panel)
+    for a in (each.box for each in bare if vivid(each.color)):
+        for rest in bare.near(a, page.px(3)):
+            b = rest.box
+            joined = (
+                0 <= b.x - a.right <= page.px(3) and same_row(a, b) and abs(a.height - b.height) <= page.px(4)
+            )
+            if joined and not vivid(rest.color) and a.width + b.width > 5 * a.height and rest in page.panels:
+                page.claim(box := around([a, b]))
+                page.add("progressbar", box, "", f"{a.width / box.width:.0%}", "busy")
 
 
 def spinners(page: Page) -> None:
