@@ -45,16 +45,15 @@ class Row(NamedTuple):
         return [(self.yardstick, self.theirs), *filter(None, [self.floor])] if self.theirs else []
 
     def __str__(self) -> str:
-        target = ""
+        target, ratio = "", self.ours / self.theirs if self.theirs else 0
+        close = self.most and abs(ratio / self.most - 1) < 0.06  # a miss must not look like its target
         if self.most is not None:
             target = f"{self.most:g}x" if self.theirs else f"{self.most:,g} {self.unit}"
         cells = (
             self.work,
             figure(self.ours, self.unit),
             "; ".join(f"{name}: {figure(amount, self.unit)}" for name, amount in self.others),
-            f"{self.ours / self.theirs:.{2 if self.ours < 9.5 * self.theirs else 3}g}x"
-            if self.theirs
-            else "",
+            f"{ratio:.{3 if close or ratio >= 9.5 else 2}g}x" if self.theirs else "",
             target + ("" if self.met else ", missed"),
         )
         return f"| {' | '.join(cells)} |"
