@@ -4,12 +4,14 @@ import ast
 import tracemalloc
 
 import pytest
+from PIL import Image
 
 import deskhand
+from deskhand.recording.camera import Camera
 from deskhand.recording.exports import as_script
 from deskhand.recording.page import as_page
 from deskhand.recording.store import Traces, Writer
-from deskhand.recording.trace import End, Step
+from deskhand.recording.trace import End, Step, picture_path
 from deskhand.recording.words import in_words
 from deskhand.tools.toolbox import Toolbox
 from tests.recording.means import write_trace
@@ -140,3 +142,15 @@ def test_an_edited_step_may_have_numbers_as_text_and_its_fault_is_told_plainly(t
     assert "Play a timeline of 2 steps" in "".join(as_page(Traces(tmp_path).open("text")))
     write_trace(tmp_path, "nameless", {"tool": "launch_app"})
     assert call("replay", name="nameless")["message"].endswith("step 1: name: Field required.")
+
+
+def test_the_last_picture_is_taken_after_the_app_has_drained_and_equal_pictures_share_a_file(tmp_path):
+    colours = ["red"]
+    camera = Camera(tmp_path, lambda _: Image.new("RGB", (9, 9), colours[-1]))
+    numbers = [camera.now((1,)), camera.now((1,)), camera.now((1,), lambda _: Image.new("RGB", (9, 9)))]
+    with camera._lock:  # or the timer may take it first
+        numbers.append(camera.soon((1,)))
+        camera.close(lambda _: colours.append("blue"))
+    paths = [picture_path(tmp_path, number, "png") for number in numbers]
+    assert paths[0].samefile(paths[1])
+    assert [Image.open(path).getpixel((0, 0)) for path in paths[1:]] == [(255, 0, 0), (0, 0, 0), (0, 0, 255)]

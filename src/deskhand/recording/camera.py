@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 View = tuple[int, ...]
 """A window's id, then those of its owners, for when it has closed. Empty for the desktop."""
+Capture = Callable[[View], "Image | None"]
 
 _PAINT_S, _FRAME_S = 0.25, 1 / 60
 _MOST_WAITING = 4
@@ -35,23 +36,26 @@ class _Owed(NamedTuple):
 
 
 class Camera:
-    def __init__(self, folder: Path, capture: Callable[[View], Image | None]) -> None:
+    def __init__(self, folder: Path, capture: Capture) -> None:
         self._folder, self._capture = folder, capture
         self._numbers, self._lock = itertools.count(1), threading.RLock()
         self._owed: _Owed | None = None
         self._encoder = ThreadPoolExecutor(1, "trace pictures")
         self._room = threading.Semaphore(_MOST_WAITING)
-        self._last: tuple[tuple[int, int], bytes, Path] | None = None
+        self._last: tuple[bytes, Path] | None = None
         self._bytes, self._closed = 0, False
 
-    def now(self, view: View) -> int | None:
-        """One step's "after" is the next one's "before", if that comes soon and in the same window."""
+    def now(self, view: View, capture: Capture | None = None) -> int | None:
+        """One step's "after" is the next one's "before", if that comes soon and in the same window.
+
+        `capture` is a quicker way to this view, for a caller who has just looked the window up.
+        """
         with self._lock:
-            owed = self._owed
-            self._settle(owed)
-            if owed and owed.view == view:
+            if (owed := self._owed) and owed.view == view:
+                self._settle(owed, capture)
                 return owed.number
-            return number if self._take(number := next(self._numbers), view) else None
+            self._settle(owed)
+            return number if self._take(number := next(self._numbers), view, capture) else None
 
     def soon(self, view: View) -> int:
         """The number of a picture that is taken once the app has had time to paint."""
@@ -63,17 +67,17 @@ class Camera:
             timer.start()
             return owed.number
 
-    def _settle(self, owed: _Owed | None) -> None:
+    def _settle(self, owed: _Owed | None, capture: Capture | None = None) -> None:
         with self._lock:
             if owed and owed is self._owed:
                 self._owed = None
                 owed.timer.cancel()
-                self._take(owed.number, owed.view)
+                self._take(owed.number, owed.view, capture)
 
-    def _take(self, number: int, view: View) -> bool:
+    def _take(self, number: int, view: View, capture: Capture | None) -> bool:
         # No picture is no reason to fail an action. The encoder takes none once the interpreter is ending.
         with suppress(DeskhandError, RuntimeError):
-            return self._queue(number, self._capture(view))
+            return self._queue(number, (capture or self._capture)(view))
         return False
 
     def keep(self, image: Image | None) -> int | None:
@@ -91,15 +95,16 @@ class Camera:
     def _store(self, number: int, image: Image) -> None:
         from deskhand.perception.pictures import encode
 
-        pixels = image.tobytes()
-        if self._last and self._last[:2] == (image.size, pixels):
+        if not (encoded := encode(image, "png")):
+            return
+        data, path = encoded[0], picture_path(self._folder, number, encoded[1])
+        if self._last and self._last[0] == data:
             with suppress(OSError):
-                os.link(self._last[2], picture_path(self._folder, number, self._last[2].suffix[1:]))
+                os.link(self._last[1], path)
                 return
-        if encoded := encode(image, "png"):
-            write_private(path := picture_path(self._folder, number, encoded[1]), encoded[0])
-            self._bytes += len(encoded[0])
-            self._last = image.size, pixels, path
+        write_private(path, data)
+        self._bytes += len(data)
+        self._last = data, path
 
     def close(self, drain: Callable[[View], None] = lambda _: None) -> None:
         """The last picture waits for the app's next frame to begin, and then in `drain` for it to end."""

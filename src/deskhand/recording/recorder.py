@@ -121,7 +121,10 @@ class Recorder(Recording):
             sight.facts["target"] = self._aims.named(window, element, None, selector)
         sight.facts["arguments"] = arguments
         if self.camera and not isinstance(action, actions.LaunchApp | actions.SetClipboard):
-            sight.facts["before"] = self.camera.now(view_of(sight.family))
+            pixels = self.session.scene.pixels
+            sight.facts["before"] = self.camera.now(
+                view_of(sight.family), lambda _: None if window and window.hidden else pixels(window)
+            )
         return sight
 
     def _is_secret(self, deed: Deed, sight: _Sight, arguments: Mapping[str, Any]) -> bool:
