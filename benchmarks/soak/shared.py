@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from benchmarks.soak.apps import OPTIONS, Life
@@ -118,10 +118,11 @@ class Soak:
                 pool.submit(self._work, worker, (number + self._rounds) % len(_KINDS), until)
                 for number, worker in enumerate(self.workers)
             ]
-            for job in [self._blow, *jobs]:
-                job.result()
+            wait([self._blow, *jobs])
         self._rounds += 1
         self.typed += typed
+        for job in [self._blow, *jobs]:
+            job.result()
         for worker in self.workers:  # a new server cleans up after the dead when it first opens the desktop
             worker.call("list_windows")
         self.inspect()
@@ -133,9 +134,11 @@ class Soak:
 
     def inspect(self):
         self.tally.report(lasting(lambda: self.inspector.leftovers(self.servers, self.apps.values())))
-        for life in self.apps.values():
-            if life.process.poll() is not None:
-                self.tally.report([("crash", f"{life.journal.stem} ended by itself")])
+        running = {life.journal.stem: life.process for life in self.apps.values()}
+        running |= {"the person's app": self.person.app.process, self.lab.manager: self.lab.manager_process}
+        for name, process in running.items():
+            if (status := process.poll()) is not None:
+                self.tally.report([("crash", f"{name} ended by itself, with status {status}")])
         for life in self._lives:
             self.tally.report(life.faults(self._lives))
         for event in self.person.app.events("press", "wheel"):

@@ -29,6 +29,16 @@ def test_focus_pointer_and_stacking_are_given_back(agent, form, person, lab):
     assert not agent("press_keys", window=form.window, keys="x", delivery="foreground")["cursor_moved"]
 
 
+def test_the_stacking_is_given_back_though_a_window_closes_meanwhile(office, agent, form, person, lab):
+    with office.covered("tk") as next_above, office.covered("tk") as above_that:
+        agent("hold", window=form.window, keys="shift", delivery="foreground")
+        next_above.process.kill()
+        until(lambda: next_above.window not in lab.stacking(), "the window to go")
+        agent("release")
+        eventually(lambda: lab.stacking()[-3:], [form.window, above_that.window, person.window], timeout=10)
+        assert lab.manager_process.poll() is None
+
+
 def test_a_call_on_the_whole_desktop_leaves_the_pointer_where_it_put_it(agent, person, lab):
     person.app.clear()
     assert agent("move_pointer", x=200, y=300)["effect"] == "confirmed"

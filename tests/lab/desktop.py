@@ -69,7 +69,7 @@ class Lab:
         self.start("/usr/libexec/at-spi-bus-launcher", "--launch-immediately")
         until(lambda: "unix:" in self.run("xprop", "-root", "AT_SPI_BUS"), "the accessibility bus")
         if self.manager:
-            self.start(*MANAGERS[self.manager])
+            self.manager_process = self.start(*MANAGERS[self.manager])
             until(lambda: "0x" in self.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"), self.manager, 40)
             self._wait_until_managing()
 

@@ -133,8 +133,8 @@ class Changes:
     def _undo_focus(self, window: int) -> None:
         ewmh.activate(self.display, window, self.clock.now())
 
-    def _undo_raise(self, window: int, sibling: int) -> None:
-        ewmh.put_below(self.display, window, sibling)
+    def _undo_raise(self, window: int, *siblings: int) -> None:
+        ewmh.put_below(self.display, window, *siblings)
 
     def _undo_pointer(self, left: int, top: int) -> None:
         self.display.core.WarpPointer(0, self.display.root, 0, 0, 0, 0, left, top)

@@ -70,7 +70,7 @@ class CoreChannel(X11Channel):
         if self._aim.borrow and before and not self._borrowed:
             self._before = before
             if window in order[:-1]:
-                self._borrowed.append(changes.record("raise", window, order[order.index(window) + 1]))
+                self._borrowed.append(changes.record("raise", window, *order[order.index(window) + 1 :]))
             self._borrowed.append(changes.record("focus", self._before))
         ewmh.activate(display, window, changes.clock.now())
         if not soon(

@@ -63,8 +63,14 @@ def confirm_focus(display: Display) -> None:
                 display.send(frame, x.focus_event(frame, True, x.NONLINEAR_VIRTUAL), x.FOCUS_CHANGE)
 
 
-def put_below(display: Display, window: int, sibling: int) -> None:
-    display.tell_manager(window, "_NET_RESTACK_WINDOW", x.PAGER, sibling, x.BELOW)
+def put_below(display: Display, window: int, *siblings: int) -> None:
+    """Below the first of them that is still shown. Openbox 3.6 crashes if it is told of one that has gone."""
+    with display.alone():
+        managed, shown = stacking(display), [display.ask_viewable(each) for each in siblings]
+        if left := [
+            each for each, viewable in zip(siblings, shown, strict=True) if viewable() and each in managed
+        ]:
+            display.tell_manager(window, "_NET_RESTACK_WINDOW", x.PAGER, left[0], x.BELOW)
 
 
 def owners(display: Display, window: int) -> list[int]:
