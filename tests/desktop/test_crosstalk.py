@@ -38,6 +38,19 @@ def test_tk_gets_its_keys_while_a_qt_menu_has_every_pointer(agent, qt, tk):
     agent("press_keys", window=qt.window, keys="escape")
 
 
+@pytest.mark.parametrize("ending", [False, True], ids=["running", "ending"])
+def test_no_click_is_lost_to_the_menu_of_another_app(ending, office, agent, tk):
+    with office.covered("qt", "heir") as other:
+        agent("click", window=tk.window, x=50, y=50)
+        agent("hold", window=tk.window, keys="shift")  # so that it keeps devices of its own
+        agent("click", window=other.window, target="text=Pad", button="right")
+        agent("wait", window=other.window, target=INSPECT)
+        if ending:
+            other.process.kill()
+            other.process.wait()
+        assert "menu" in agent.refusal("busy", "click", sent=True, window=tk.window, x=60, y=60)["message"]
+
+
 def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(agent, person, tk):
     with person.at_work():
         agent("press_keys", window=tk.window, keys="a")

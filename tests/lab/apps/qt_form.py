@@ -1,6 +1,11 @@
-"""The fixture form on Qt 5 or Qt 6. Option: `twin` (a second window)."""
+"""The fixture form on Qt 5 or Qt 6.
+
+Options: `twin` (a second window), `heir` (a child keeps its connections open after it).
+"""
 
 import importlib
+import os
+import signal
 
 from journal import OPTIONS, TITLE, note
 
@@ -137,5 +142,7 @@ if "twin" in OPTIONS:
     twin = entry("Twin")
     twin.setWindowTitle("Twin")
     twin.show()
+if "heir" in OPTIONS and not os.fork():
+    signal.pause()
 core.QTimer.singleShot(0, lambda: note("ready"))
 app.exec()

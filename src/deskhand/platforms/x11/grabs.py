@@ -39,16 +39,18 @@ def others_menu(display: Display, window: int) -> bool:
     """Whether another app than the window's has a Qt menu open, which grabs every pointer that there is."""
     for other in ewmh.stacking(display):
         with suppress(XError):
-            foreign = not display.same_client(other, window)
-            if foreign and ewmh.popups(display, other) and processes.toolkit(display.pid(other)) == "qt":
-                return True
+            if not display.same_client(other, window) and ewmh.popups(display, other):
+                pid = display.pid(other)
+                if processes.toolkit(pid) == "qt" or processes.is_ending(pid):
+                    return True
     return False
 
 
-def wait_for_pointer(display: Display, window: int, grabbed: Callable[[], bool]) -> None:
-    """A press would close the other app's menu, and never reach the window."""
-    deadline = time.monotonic() + _MENU_S
+def wait_for_pointer(display: Display, window: int, grabbed: Callable[[], bool]) -> bool:
+    """A press would close the other app's menu, and never reach the window. Says whether there was one."""
+    deadline, waited = time.monotonic() + _MENU_S, False
     while grabbed() and others_menu(display, window):
+        waited = True
         if time.monotonic() > deadline:
             raise DeskhandError(
                 Code.BUSY,
@@ -56,3 +58,4 @@ def wait_for_pointer(display: Display, window: int, grabbed: Callable[[], bool])
                 "Try again. If you opened that menu, press Escape in its window first.",
             )
         time.sleep(0.02)
+    return waited

@@ -22,6 +22,14 @@ def stat(pid: int) -> Stat | None:
     return Stat(head.partition("(")[2], state, int(parent), int(session))
 
 
+def is_ending(pid: int) -> bool:
+    """A process gives up its memory first. Its windows and grabs last until its sockets are closed."""
+    try:
+        return not Path(f"/proc/{pid}/cmdline").read_bytes()
+    except OSError:
+        return pid > 0
+
+
 class Activity(NamedTuple):
     running: bool
     switches: int

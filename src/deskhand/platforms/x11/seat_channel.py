@@ -86,12 +86,15 @@ class SeatChannel(X11Channel):
             seat.fake(x.BUTTON_RELEASE, number)
             seat.display.flush()
             return
-        for waited in (False, True):
+        own_grab = False
+        while True:
             with self._reach.assured(), seat.past_grabs(pointer, self._reach.reached) as free:
-                if free or waited:
+                if free or own_grab:
                     self._press(number)
                     return
-            grabs.wait_for_pointer(self._display, self._window, lambda: seat.is_grabbed(pointer))
+            own_grab = not grabs.wait_for_pointer(
+                self._display, self._window, lambda: seat.is_grabbed(pointer)
+            )
 
     def _press(self, number: int) -> None:
         on_menu = self._reach.reached != self._window
