@@ -3,12 +3,14 @@
 import re
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from deskhand import DeskhandError, Desktop
 from tests.lab.agent import Agent
 from tests.lab.desktop import eventually, until
+from tests.lab.fixtures import App
 from tests.lab.office import EVERYTHING
 
 INSPECT = 'role=menuitem[name="Inspect"]'
@@ -49,6 +51,18 @@ def test_no_click_is_lost_to_the_menu_of_another_app(ending, office, agent, tk):
             other.process.kill()
             other.process.wait()
         assert "menu" in agent.refusal("busy", "click", sent=True, window=tk.window, x=60, y=60)["message"]
+
+
+def test_an_app_that_starts_while_our_devices_are_added_survives_them(lab, person, tk):
+    with Agent(lab.env, *EVERYTHING) as fresh, ThreadPoolExecutor() as pool:
+        fresh("press_keys", window=tk.window, keys="a", delivery="foreground")  # which needs no devices
+        starting = pool.submit(App, lab, "gtk3", "dawdling")
+        until(lambda: any('"listing"' in each.read_text() for each in lab.folder.glob("*.jsonl")))
+        fresh("click", window=tk.window, x=50, y=50)
+        with starting.result() as app:
+            person.come_back()
+            fresh("click", window=app.window, target="text=Pad")
+            app.expect("release", 1)
 
 
 def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(agent, person, tk):

@@ -1,7 +1,8 @@
 """The fixture form on GTK 3 or GTK 4.
 
 Options: `buttons=N`, `slow` (5 ms a key), `twin` (a second window), `app=NAME` (its class),
-`restless` (a button that springs back, and a field that never stops changing). SIGUSR1 opens the dialog.
+`restless` (a button that springs back, and a field that never stops changing),
+`dawdling` (GTK 3 pauses while it lists the input devices). SIGUSR1 opens the dialog.
 """
 
 import signal
@@ -13,6 +14,12 @@ from journal import OPTIONS, TITLE, modifiers, note
 FOUR = OPTIONS[0] == "4"
 gi.require_version("Gtk", f"{OPTIONS[0]}.0")
 gi.require_version("Gdk", f"{OPTIONS[0]}.0")
+if "dawdling" in OPTIONS:
+    from gi.repository import GObject
+
+    display = gi.module.get_introspection_module("Gdk").Display  # the usual import would open it
+    display.list_properties()  # which loads its signals
+    GObject.add_emission_hook(display, "seat-added", lambda *_: (note("listing"), time.sleep(0.5)) and False)
 from gi.repository import Gdk, Gio, GLib, Gtk
 
 

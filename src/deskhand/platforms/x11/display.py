@@ -240,6 +240,14 @@ class Display:
     def pid(self, window: int) -> int:
         return self.ask_pid(window)()
 
+    def clients(self) -> list[tuple[int, int]]:
+        """For each local client, an id that is its own, and its process."""
+        if not self.has("X-Resource"):
+            return []
+        question = struct.pack("=4xIII", 1, 0, x.LOCAL_CLIENT_PID)
+        reply = self.request("X-Resource", x.QUERY_CLIENT_IDS, question, reply=True).reply()
+        return list(struct.iter_unpack("=I8xI", reply[32:]))
+
     def listening(self, listener: Listener) -> AbstractContextManager[None]:
         return self._events.listening(listener)
 

@@ -11,7 +11,7 @@ import xcffib.xinput
 import xcffib.xtest
 
 from deskhand.model.errors import DeskhandError
-from deskhand.platforms.x11 import ewmh, grabs, ping
+from deskhand.platforms.x11 import ewmh, grabs, ping, processes
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.display import Address, Display
 
@@ -24,6 +24,7 @@ GRACE_S = 0.3
 """Apps look a device up after each notice about it. GTK, Chromium and LibreOffice die if it is gone
 by then, the person's windows included. Devices that had been quiet for 250 ms were removed safely."""
 _CATCH_UP_S = 0.8
+_YOUNG_S, _BEFORE_ADDING_S = 30, 3.0
 
 
 class Pair(NamedTuple):
@@ -66,11 +67,34 @@ def find(display: Display, name: str) -> Pair | None:
     return Pair(*(devices[each] for each in wanted)) if wanted[0] in devices else None
 
 
+def _an_app_is_starting(display: Display) -> bool:
+    clients, tops = display.clients(), display.children(display.root)
+    young = {pid for _, pid in clients if processes.age_s(pid) < _YOUNG_S}
+    started = {
+        pid for own, pid in clients if pid in young and any(display.same_client(own, top) for top in tops)
+    }
+    return any(map(processes.has_gdk, young - started))
+
+
+def _change_hierarchy(display: Display, change: bytes, patience_s: float) -> None:
+    """GTK lists the devices, only then asks to hear of changes, and then makes its first window.
+
+    It misses a change in between, and crashes at the first event from a device that it does not know.
+    """
+    deadline = time.monotonic() + patience_s
+    while True:
+        with display.alone():
+            if time.monotonic() > deadline or not _an_app_is_starting(display):
+                display.request(_XI, _CHANGE_HIERARCHY, struct.pack("=4xB3x", 1) + change)
+                return
+        time.sleep(0.02)
+
+
 def add(display: Display, name: str) -> Pair | None:
     padded = name.encode().ljust(len(name) + 3 & ~3, b"\0")
     # The two flags are send_core and enable. Without send_core, Qt's context menus crash the X server.
     change = struct.pack("=HHHBB", _ADD_MASTER, 2 + len(padded) // 4, len(name), True, True) + padded
-    display.request(_XI, _CHANGE_HIERARCHY, struct.pack("=4xB3x", 1) + change)
+    _change_hierarchy(display, change, _BEFORE_ADDING_S)
     return find(display, name)
 
 
@@ -111,7 +135,7 @@ def _let_apps_catch_up(display: Display) -> None:
 def remove(display: Display, pair: Pair) -> None:
     _let_apps_catch_up(display)
     change = struct.pack("=HHHBxHH", _REMOVE_MASTER, 3, pair.pointer, _FLOAT_SLAVES, 0, 0)
-    display.request(_XI, _CHANGE_HIERARCHY, struct.pack("=4xB3x", 1) + change)
+    _change_hierarchy(display, change, _CATCH_UP_S)
     display.sync()
 
 

@@ -30,6 +30,14 @@ def is_ending(pid: int) -> bool:
         return pid > 0
 
 
+def age_s(pid: int) -> float:
+    try:
+        ticks = int(Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")[2].split()[19])
+    except (OSError, IndexError):
+        return float("inf")
+    return float(Path("/proc/uptime").read_text().split()[0]) - ticks / os.sysconf("SC_CLK_TCK")
+
+
 class Activity(NamedTuple):
     running: bool
     switches: int
@@ -88,13 +96,22 @@ _TOOLKITS = (
 )
 
 
+def _libraries(pid: int) -> str:
+    try:
+        return Path(f"/proc/{pid}/maps").read_text(errors="replace")
+    except OSError:
+        return ""
+
+
+def has_gdk(pid: int) -> bool:
+    """GTK's lower half, which may be loaded first, and by apps of other toolkits."""
+    return bool(re.search(r"/lib(gdk-3|gtk-4)\.so", _libraries(pid)))
+
+
 def toolkit(pid: int) -> str:
     if (found := stat(pid)) and found.name == "xterm":  # it is often setgid, which hides its maps
         return "xterm"
-    try:
-        libraries = Path(f"/proc/{pid}/maps").read_text(errors="replace")
-    except OSError:
-        libraries = ""
+    libraries = _libraries(pid)
     return next((name for name, library in _TOOLKITS if re.search(library, libraries)), "unknown")
 
 
