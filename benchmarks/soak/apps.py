@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from benchmarks.soak.ledger import IN_DOUBT, false_claims
+from benchmarks.soak.ledger import IN_DOUBT, LAST_MOMENT_S, false_claims
 from tests.lab.agent import box_of
 from tests.lab.office import PAD
 
@@ -51,6 +51,7 @@ class Life:
     def thaw(self):
         self.process.send_signal(signal.SIGCONT)
         self.last_ran = math.inf
+        time.sleep(LAST_MOMENT_S)  # to read what has piled up, before another blow
 
     def kill(self):
         self.last_ran = min(self.last_ran, time.monotonic())

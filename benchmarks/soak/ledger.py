@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 # X key codes on a US keyboard. Qt's journal has no key names.
 _KEYS = {24: "q", 52: "z"} | {10 + place: digit for place, digit in enumerate("1234567890")}
 # Input that was not read back may be lost with an app that is killed this soon after it.
-_LAST_MOMENT_S = 1.0
+LAST_MOMENT_S = 1.0
 IN_DOUBT = {"ok": False, "input_sent": True}
 
 
@@ -29,7 +29,7 @@ class Claim:
         if not self.answer["ok"]:
             return 0, int(self.answer["input_sent"])
         effect = self.answer.get("effect")
-        sure = effect == "confirmed" or (effect == "unverified" and self.at < last_ran - _LAST_MOMENT_S)
+        sure = effect == "confirmed" or (effect == "unverified" and self.at < last_ran - LAST_MOMENT_S)
         return int(sure), int(effect != "no_change")
 
 

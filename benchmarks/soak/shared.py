@@ -16,7 +16,7 @@ from benchmarks.soak.clients import ENDINGS, Server
 from benchmarks.soak.inspection import Inspector, growth, lasting
 from benchmarks.soak.worker import Tally, Worker
 from tests.lab.agent import SERVER
-from tests.lab.desktop import Lab
+from tests.lab.desktop import Lab, until
 from tests.lab.fixtures import App
 from tests.lab.person import Person
 
@@ -61,15 +61,24 @@ class Soak:
     def _open(self, place, kind):
         with self.person.hands:  # a new window takes the focus, so this excludes foreground input too
             app = App(self.lab, kind, *OPTIONS.get(kind, ()))
-            self.person.come_back()
+            self._come_back()
         life = Life(kind, app.window, app.journal, app.process, self._pads.get(kind))
         if not life.pad:
             life.find_pad(self.servers[0].agent("a"))
         self._pads[kind], self.apps[place] = life.pad, life
         self._lives.append(life)
 
-    def _work(self, worker, place, until):
-        while len(self.tally.outcomes) < until:
+    def _come_back(self):
+        """A busy window manager moves the focus long before it says so."""
+
+        def back():
+            self.person.come_back()
+            return self.person.view()["focus"] == self.person.window
+
+        until(back, "the person to have the focus")
+
+    def _work(self, worker, place, total):
+        while len(self.tally.outcomes) < total:
             luck, life = worker.random.random(), self.apps[place]
             if life.process.poll() is not None:  # one call finds the app gone; then the client waits for it
                 worker.act(life)
@@ -79,7 +88,7 @@ class Soak:
                 with self.person.hands:
                     worker.act(life, foreground=True)
                     worker.call("release")
-                    self.person.come_back()  # as they would, if the server was killed meanwhile
+                    self._come_back()  # as they would, if the server was killed meanwhile
             elif luck > 1 - _SHARE_IN_COMMON:
                 worker.do("click", self.apps[len(_KINDS)])
             else:
@@ -87,6 +96,7 @@ class Soak:
 
     def _strike_app(self, how):
         life = self.apps[place := self._random.choice(list(self.apps))]
+        self.tally.report(self._crashes())
         if "frozen" in how:
             life.freeze()
             time.sleep(self._random.uniform(0.2, 3))
@@ -97,10 +107,10 @@ class Soak:
         else:
             life.thaw()
 
-    def _strike(self, until):
+    def _strike(self, total):
         """The HTTP server is left alone after the warm-up, so that a leak in it has time to show."""
         first = len(self.tally.outcomes) + _ACTIONS_BETWEEN_BLOWS // 2
-        for due in range(first, until, _ACTIONS_BETWEEN_BLOWS):
+        for due in range(first, total, _ACTIONS_BETWEEN_BLOWS):
             while len(self.tally.outcomes) < due:
                 time.sleep(0.02)
             if self._random.random() < 0.3:
@@ -110,12 +120,12 @@ class Soak:
                 self._strike_app(how := self._random.choice(["frozen", "killed", "frozen and killed"]))
             self.blows[how] += 1
 
-    def round(self, until):
+    def round(self, total):
         """Each round, every client moves on to the next app."""
         with ThreadPoolExecutor(5) as pool, self.person.typing(_KEY_GAP_S) as typed, self.person.pointing():
-            self._blow = pool.submit(self._strike, until)
+            self._blow = pool.submit(self._strike, total)
             jobs = [
-                pool.submit(self._work, worker, (number + self._rounds) % len(_KINDS), until)
+                pool.submit(self._work, worker, (number + self._rounds) % len(_KINDS), total)
                 for number, worker in enumerate(self.workers)
             ]
             wait([self._blow, *jobs])
@@ -134,17 +144,20 @@ class Soak:
 
     def inspect(self):
         self.tally.report(lasting(lambda: self.inspector.leftovers(self.servers, self.apps.values())))
-        running = {life.journal.stem: life.process for life in self.apps.values()}
-        running |= {"the person's app": self.person.app.process, self.lab.manager: self.lab.manager_process}
-        for name, process in running.items():
-            if (status := process.poll()) is not None:
-                self.tally.report([("crash", f"{name} ended by itself, with status {status}")])
+        self.tally.report(self._crashes())
         for life in self._lives:
             self.tally.report(life.faults(self._lives))
         for event in self.person.app.events("press", "wheel"):
             self.tally.report([("stray input", f"the person's window got {event}")])
         self.tally.report(lasting(self._spoilt_typing))
         self.typed = list(self.person.received())  # so that a fault is reported once
+
+    def _crashes(self):
+        running = {life.journal.stem: life.process for life in self.apps.values()}
+        running |= {"the person's app": self.person.app.process, self.lab.manager: self.lab.manager_process}
+        for name, process in running.items():
+            if (status := process.poll()) is not None:
+                yield "crash", f"{name} ended by itself, with status {status}"
 
     def _spoilt_typing(self):
         if (received := self.person.received()) != (typed := "".join(self.typed)):
