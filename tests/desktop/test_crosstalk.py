@@ -55,7 +55,7 @@ def test_no_click_is_lost_to_the_menu_of_another_app(ending, office, agent, tk):
 
 def test_an_app_that_starts_while_our_devices_are_added_survives_them(lab, person, tk):
     with Agent(lab.env, *EVERYTHING) as fresh, ThreadPoolExecutor() as pool:
-        fresh("press_keys", window=tk.window, keys="a", delivery="foreground")  # which needs no devices
+        fresh("move_pointer", x=901, y=700)  # which starts its input process, and needs no devices
         starting = pool.submit(App, lab, "gtk3", "dawdling")
         until(lambda: any('"listing"' in each.read_text() for each in lab.folder.glob("*.jsonl")))
         fresh("click", window=tk.window, x=50, y=50)
@@ -63,6 +63,16 @@ def test_an_app_that_starts_while_our_devices_are_added_survives_them(lab, perso
             person.come_back()
             fresh("click", window=app.window, target="text=Pad")
             app.expect("release", 1)
+
+
+def test_one_agents_guard_leaves_the_foreground_to_another(lab, agent, person, tk):
+    with Agent(lab.env, *EVERYTHING) as other:
+        other("move_pointer", x=901, y=700)
+        agent("press_keys", window=tk.window, keys="a")
+        tk.clear()
+        other("press_keys", window=tk.window, keys=list("bcdefg"), delivery="foreground")
+    eventually(lambda: "".join(event["value"] for event in tk.events("keydown")), "bcdefg")
+    eventually(lab.active, person.window)
 
 
 def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(agent, person, tk):

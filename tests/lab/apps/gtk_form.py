@@ -19,7 +19,7 @@ if "dawdling" in OPTIONS:
 
     display = gi.module.get_introspection_module("Gdk").Display  # the usual import would open it
     display.list_properties()  # which loads its signals
-    GObject.add_emission_hook(display, "seat-added", lambda *_: (note("listing"), time.sleep(0.5)) and False)
+    GObject.add_emission_hook(display, "seat-added", lambda *_: note("listing") or time.sleep(0.5))
 from gi.repository import Gdk, Gio, GLib, Gtk
 
 

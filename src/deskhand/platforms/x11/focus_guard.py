@@ -20,6 +20,7 @@ from deskhand.ports import Suspect
 
 # A click or Alt+Tab this recent explains a change of focus.
 _PERSONS_DOING_S = 0.7
+_AGENTS_DOING_S = 2.0
 _MOST_RESTACKS = 8
 
 
@@ -64,7 +65,8 @@ class FocusGuard:
         self._known: set[int] = set()
         self._trap = KeyTrap(changes)
         self._muted: set[int] = set()
-        self._requested, self._accepted_at = (0, 0.0), 0.0
+        self._requested = self._borrowed = (0, 0.0)
+        self._accepted_at = 0.0
         self._sentry, self._alert = Sentry(self._display, self._created), ExitStack()
         self._guarded: tuple[Suspect, ...] = ()
         for name in ("_NET_WM_USER_TIME", "CARDINAL"):  # the sentry has no time to look them up
@@ -126,7 +128,7 @@ class FocusGuard:
         self._listen_to(self._theirs, 0)
         self._listen_to(window, x.FOCUS_CHANGE)
         self._theirs, self._focus, self._order = window, self._display.focus(), ewmh.stacking(self._display)
-        self._strays, self._accepted_at = None, time.monotonic()
+        self._strays, self._borrowed, self._accepted_at = None, (0, 0.0), time.monotonic()
         if window in self._trap.windows:
             self._trap.clear()
         self._brief_sentry()
@@ -174,7 +176,9 @@ class FocusGuard:
         elif kind == x.MAP_NOTIFY and event[12]:
             self._tuck(words[1])
         elif kind == x.CLIENT_MESSAGE and words[1] == display.atom("_NET_ACTIVE_WINDOW"):
-            if words[2] == x.PAGER and words[6] != ewmh.OUR_MARK:
+            if words[6] == ewmh.OUR_MARK:
+                self._borrowed = (words[0], time.monotonic())
+            elif words[2] == x.PAGER:
                 self._requested = (words[0], time.monotonic())
         elif kind == x.PROPERTY_NOTIFY and words[1] == display.atom("_NET_ACTIVE_WINDOW"):
             if active := display.active_window():
@@ -252,6 +256,10 @@ class FocusGuard:
             case.suspect.window_id == self._theirs for case in self.cases.values()
         )
 
+    def _agents_doing(self, window: int) -> bool:
+        """An agent of another server has openly taken the foreground."""
+        return self._borrowed[0] == window and time.monotonic() - self._borrowed[1] < _AGENTS_DOING_S
+
     def _judge(self, window: int) -> None:
         if window in (0, self._theirs):
             return
@@ -261,7 +269,7 @@ class FocusGuard:
             self._changes.xinput.XISetFocus(x.POINTER_ROOT, 0, keyboard)
         if not self._persons_doing(window):
             case = self._case_of(window)
-            if case and self._guards(case):
+            if case and self._guards(case) and not self._agents_doing(window):
                 self._hand_back()
                 if self._strays:
                     self._strays.thief = case.suspect, window
@@ -290,7 +298,9 @@ class FocusGuard:
         if self._theirs not in order or self._theirs not in before:
             return
         for window in order[order.index(self._theirs) + 1 :]:
-            if window in before[before.index(self._theirs) :] or self._persons_doing(window):
+            if window in before[before.index(self._theirs) :]:
+                continue
+            if self._persons_doing(window) or self._agents_doing(window):
                 continue
             case = self._case_of(window)
             if case and self._guards(case) and case.restacks < _MOST_RESTACKS:
