@@ -73,10 +73,8 @@ def controls(lab: Lab) -> Iterator[Row]:
                 _text(server, "wait", window=app.window, target=f"text=Button {count - 1}", timeout_ms=90_000)
 
                 def find() -> None:
-                    assert (
-                        server("find", window=app.window, target='role=button[name^="Button "]')["total"]
-                        == count
-                    )
+                    found = server("find", window=app.window, target='role=button[name^="Button "]')
+                    assert found.get("total") == count, found
 
                 yield {
                     "find all": find,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskhand import Desktop
 from tests.lab.desktop import until
 from tests.lab.fixtures import READY
 
@@ -57,6 +58,16 @@ def test_a_page_opens_details_and_its_context_menu(office, agent, person):
         agent("type_text", window=app.window, target="text=Notes", text="all of it")
         agent("element_action", window=app.window, target="text=Notes", action="menu", value="Select all")
         app.expect("selection", "all of it")
+
+
+def test_a_wide_page_that_is_not_in_chromiums_cache_is_read_whole_and_in_order(office, monkeypatch):
+    monkeypatch.setattr("deskhand.platforms.atspi.walk.cached_items", lambda _: {})
+    names = [f"Item {n}" for n in range(1200)]
+    page = "<title>TITLE</title>" + "".join(f"<button>{name}</button>" for name in names) + READY
+    with office.covered("chromium", page=page) as app, Desktop(env=office.lab.env) as desktop:
+        window = desktop.window(app.window)
+        window.locator("text=Item 1199").wait(timeout_ms=60_000)
+        assert [each.name for each in window.find('role=button[name^="Item "]', limit=2000)] == names
 
 
 def test_an_element_is_dropped_on_another_in_a_covered_page(office, agent, person):

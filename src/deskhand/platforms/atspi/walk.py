@@ -1,6 +1,7 @@
 """Reads a tree one level at a time."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from deskhand.model import limits
 from deskhand.platforms.atspi import vocabulary as spi
@@ -52,6 +53,19 @@ class Walk:
             return self._hidden_too or bool(self._reader.popups) or node.has(State.SELECTED)
         return self._pages or node.number != spi.Role.DOCUMENT_WEB
 
+    def _ask_children(self, parents: list[Node]) -> Iterable[tuple[Node, Any]]:
+        """Chromium is silent for seconds while it lists 10,000 children, and would pass for frozen."""
+        link = self._link
+        if link.quirks.web:
+            counts = dict(link.ask(parents, lambda node: attribute(node.path, "Accessible", "ChildCount")))
+            parents = [node for node, count in counts.items() if 0 < (count or 0) <= _LOT]
+            for node, count in counts.items():
+                if (count or 0) > _LOT:
+                    places = range(min(count, limits.TREE.most))
+                    asked = [method(node.path, "Accessible", "GetChildAtIndex", "i", n) for n in places]
+                    yield node, filter(None, link.calls(asked))
+        yield from link.ask(parents, lambda node: method(node.path, "Accessible", "GetChildren"))
+
     def _below(self, level: list[Node]) -> Iterable[Node]:
         link, reader = self._link, self._reader
         level = [node for node in level if self._worth_opening(node)]
@@ -64,8 +78,7 @@ class Walk:
             yield from cells_in_view(reader, table)
         plain = [node for node in level if node not in huge and not node.key.cell]
         children = {node: item.children if (item := reader.known.get(node.path)) else None for node in plain}
-        unknown = [node for node in plain if children[node] is None]
-        for node, found in link.ask(unknown, lambda node: method(node.path, "Accessible", "GetChildren")):
+        for node, found in self._ask_children([node for node in plain if children[node] is None]):
             children[node] = [path for app, path in found or () if app == link.name and path != spi.NULL]
         for parent, paths in children.items():
             fresh = [path for path in dict.fromkeys(paths or ()) if path not in self._seen]
