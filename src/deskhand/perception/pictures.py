@@ -14,6 +14,8 @@ except ImportError:  # it has no wheel for Windows on ARM
 
 # Base64 adds a third, and some clients drop a result of 1 MB.
 MOST_BYTES = 680_000
+# What stays in the cache, and needs no fresh memory from the system.
+_BAND_BYTES = 190_000
 NOISE = 2
 """Dithering and rounding move a channel by this much."""
 
@@ -36,8 +38,13 @@ def _png(image: Image.Image) -> bytes:
         )
 
     # A zero byte of padding after each row is the "no filter" mark before the next.
-    rows, packer = memoryview(image.tobytes("raw", "RGB", image.width * 3 + 1))[:-1], zlib.compressobj(1)
-    packed = packer.compress(b"\0") + packer.compress(rows) + packer.flush()
+    stride, packer = image.width * 3 + 1, zlib.compressobj(1)
+    parts, step = [], max(1, _BAND_BYTES // stride)
+    for top in range(0, image.height, step):
+        band = image.crop((0, top, image.width, min(top + step, image.height)))
+        rows = memoryview(band.tobytes("raw", "RGB", stride))[:-1]
+        parts += [packer.compress(b"\0"), packer.compress(rows)]
+    packed = b"".join([*parts, packer.flush()])
     header = struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0)
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", packed) + chunk(b"IEND", b"")
 
