@@ -79,7 +79,7 @@ def keys(lab: Lab) -> Iterator[Row]:
             lambda: typed(lambda: ours("type_text", window=app.window, text=text, method="keys")),
             lambda: typed(lambda: theirs("type_text", **where, text=text)),
             lambda: typed(lambda: lab.run("xdotool", "type", "--delay", 0, text)),
-            rounds=5,
+            rounds=11,
             before=app.clear,
         )
         yield Row("200 real keystrokes", mine, "ms", 0.1, PEER, other, ("xdotool", bare))

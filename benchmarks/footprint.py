@@ -26,7 +26,7 @@ def start(lab: Lab) -> Iterator[Row]:
 
     # It leaves without tearing down, which the server's time does not include either.
     bare = [sys.executable, "-c", "import mcp.server.lowlevel, mcp.server.stdio, os; os._exit(0)"]
-    ours, sdk = medians_ms(to_tool_list, lambda: subprocess.run(bare, env=lab.env, check=True), rounds=7)
+    ours, sdk = medians_ms(to_tool_list, lambda: subprocess.run(bare, env=lab.env, check=True), rounds=21)
     for server in servers:
         with server:
             pass

@@ -62,6 +62,8 @@ class FocusGuard:
         self.cases: dict[Suspect, Case] = {}
         self._theirs = self._focus = 0
         self._order: list[int] = []
+        self._harmless: list[int] = []
+        """The last stacking that needed no mending. A burst of windows brings many events for one."""
         self._known: set[int] = set()
         self._trap = KeyTrap(changes)
         self._muted: set[int] = set()
@@ -76,7 +78,7 @@ class FocusGuard:
     def open_case(self, suspect: Suspect, protect: bool) -> None:
         if not self.cases:
             self._accept(self._display.active_window())
-        self._known = set(ewmh.stacking(self._display))
+        self._known, self._harmless = set(ewmh.stacking(self._display)), []
         self.cases.pop(suspect, None)
         self.cases[suspect] = Case(suspect, protect)
         if not protect:  # the agent takes the foreground openly now
@@ -295,8 +297,9 @@ class FocusGuard:
         """Put what has come up over the person's window back under it."""
         display, before = self._display, self._order
         order = ewmh.stacking(display)
-        if self._theirs not in order or self._theirs not in before:
+        if order == self._harmless or self._theirs not in order or self._theirs not in before:
             return
+        self._harmless = order
         for window in order[order.index(self._theirs) + 1 :]:
             if window in before[before.index(self._theirs) :]:
                 continue
@@ -304,5 +307,5 @@ class FocusGuard:
                 continue
             case = self._case_of(window)
             if case and self._guards(case) and case.restacks < _MOST_RESTACKS:
-                case.restacks += 1
+                case.restacks, self._harmless = case.restacks + 1, []
                 ewmh.put_below(display, window, self._theirs)

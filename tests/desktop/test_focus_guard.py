@@ -1,0 +1,35 @@
+"""The guard's thread also hears the answers to pings, and replays the person's keys, so it must keep up."""
+
+import struct
+from contextlib import closing
+from unittest import mock
+
+from deskhand.platforms.x11 import processes
+from deskhand.platforms.x11 import protocol as x
+from deskhand.platforms.x11.changes import Changes
+from deskhand.platforms.x11.display import Address, Display
+from deskhand.platforms.x11.focus_guard import FocusGuard
+from deskhand.platforms.x11.person import Person
+from deskhand.ports import Suspect
+from tests.lab.desktop import Lab, eventually
+from tests.lab.fixtures import App
+
+
+def test_a_burst_of_windows_is_looked_at_once_however_many_events_tell_of_it():
+    with (
+        closing(Lab()) as lab,
+        App(lab, "tk") as theirs,
+        closing(Display(Address(lab.display))) as display,
+        closing(Changes(display)) as changes,
+        mock.patch.object(processes, "ancestors", return_value=[]) as asked,
+    ):
+        lab.activate(theirs.window)
+        guard = FocusGuard(changes, Person(changes), print)
+        guard.open_case(suspect := Suspect(theirs.window, theirs.process.pid), protect=True)
+        stacking = display.atom("_NET_CLIENT_LIST_STACKING")
+        with App(lab, "crowd", "10", "1"):
+            eventually(lambda: lab.stacking()[::-1].index(theirs.window), 10)
+            for _ in range(50):
+                guard.hear(struct.pack("=B3xII20x", x.PROPERTY_NOTIFY, display.root, stacking))
+        guard.close_case(suspect)
+    assert asked.call_count == 10
