@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 _PIXEL_FORMATS = {24: ("RGB", "BGRX", 4), 32: ("RGBA", "BGRa", 4), 16: ("RGB", "BGR;16", 2)}
 _ALL_PLANES = 0xFFFFFFFF
-# Enough for 1920x1200. A larger segment is given back after its picture.
-_KEPT_BYTES = 9_216_000
+# Fresh memory makes a picture a third slower. A larger segment is given back all the same.
+_KEPT_BYTES = 4096 * 2160 * 4
 
 
 class Readout:
