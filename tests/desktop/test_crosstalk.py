@@ -44,8 +44,8 @@ def test_tk_gets_its_keys_while_a_qt_menu_has_every_pointer(agent, qt, tk):
 def test_no_click_is_lost_to_the_menu_of_another_app(ending, office, agent, tk):
     with office.covered("qt", "heir") as other:
         agent("click", window=tk.window, x=50, y=50)
-        agent("hold", window=tk.window, keys="shift")  # so that it keeps devices of its own
-        agent("click", window=other.window, target="text=Pad", button="right")
+        office.lab.activate(other.window)
+        office.lab.run("xdotool", "mousemove", "--window", other.window, 200, 400, "click", 3)
         agent("wait", window=other.window, target=INSPECT)
         if ending:
             other.process.kill()
@@ -87,12 +87,24 @@ def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(a
         tk.clear()
 
 
-def test_a_qt_menu_takes_every_choice_while_the_person_moves_the_mouse(agent, person, qt):
+@pytest.mark.parametrize("path", ["File > Export", "File > More > Deep"])
+def test_a_qt_menu_takes_every_choice_while_the_person_moves_the_mouse(path, agent, person, qt):
     qt.clear()
     with person.pointing((1100, 600, 170, 190), gap=0.002):
         for _ in range(5):
-            agent("element_action", window=qt.window, action="menu", value="File > Export")
+            agent("element_action", window=qt.window, action="menu", value=path)
     eventually(lambda: len(qt.events("menu")), 5)
+
+
+def test_the_person_keeps_their_clicks_while_our_qt_menu_is_open(lab, agent, person, qt):
+    agent("click", window=qt.window, target="text=Pad", button="right")
+    agent("wait", window=qt.window, target=INSPECT)
+    person.app.clear()
+    lab.run("xdotool", "click", 1)
+    until(lambda: person.app.events("release"), "their click")
+    qt.clear()
+    agent("click", window=qt.window, target=INSPECT)
+    qt.expect("menu", "Inspect")
 
 
 def test_a_menu_that_closes_at_the_last_moment_lets_no_click_through(lab, person, qt, monkeypatch):
@@ -103,7 +115,9 @@ def test_a_menu_that_closes_at_the_last_moment_lets_no_click_through(lab, person
         play, info = hands.play, desktop.session.scene.shown(qt.window)
 
         def after_the_person(*arguments):
-            lab.run("xdotool", "click", 1)
+            lab.activate(qt.window)
+            lab.run("xdotool", "key", "Escape")
+            person.come_back()
             until(lambda: not desktop.session.platform.windows.attached(info), "the menu to close")
             qt.clear()
             return play(*arguments)

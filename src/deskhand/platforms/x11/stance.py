@@ -1,12 +1,13 @@
 """Makes an app believe that it has the focus, and that our devices are the ones to grab."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 
 from deskhand.platforms.x11 import ewmh, ping, processes
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
 from deskhand.platforms.x11.display import Display, XError
+from deskhand.platforms.x11.loosener import Loosener
 from deskhand.ports import Entry
 
 # Time for the app to act on the last event, and to open a menu, before our devices leave it.
@@ -33,6 +34,7 @@ class Stance:
         self._changes, self._window, self._pointer = changes, window, pointer
         self._devices: list[Entry] = []
         self._focus: list[Entry] = []
+        self._loosening: ExitStack | None = None
         self._pid = changes.display.pid(window)
         self._toolkit = processes.toolkit(self._pid)
 
@@ -51,6 +53,9 @@ class Stance:
             # Qt acts on that only after the events that came with it, and at a press would ask for the focus.
             if self._toolkit == "qt":
                 ping.drain(display, window, self._pid, f"Window {window}")
+                if not self._loosening:
+                    self._loosening = ExitStack()
+                    self._loosening.enter_context(Loosener(changes, window).at_work())
         display.sync()
 
     def renew(self, connection: Display) -> None:
@@ -74,6 +79,9 @@ class Stance:
         return _FOCUS_S - idle_s if self._focus and idle_s < _FOCUS_S else None
 
     def return_devices(self) -> None:
+        if self._loosening:
+            self._loosening.close()
+            self._loosening = None
         self._changes.undo(self._devices)
         self._devices = []
 
