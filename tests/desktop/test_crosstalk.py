@@ -75,6 +75,20 @@ def test_one_agents_guard_leaves_the_foreground_to_another(lab, agent, person, t
     eventually(lab.active, person.window)
 
 
+def test_an_app_that_comes_up_under_the_persons_moving_mouse_is_put_back(lab, agent, person, tk):
+    left, top, width, height = lab.bounds(tk.window)
+    with person.pointing((left + 5, top + 5, width - 10, height - 10)):
+        steps = [{"action": "press", "keys": "b", "at_ms": 100 * n, "duration_ms": 5} for n in range(200)]
+        tk.clear()
+        typing = agent.start("run_timeline", window=tk.window, steps=steps)
+        until(lambda: tk.events("keydown"), "the first key")
+        person.app.clear()
+        lab.run("xdotool", "windowraise", tk.window, "windowfocus", tk.window)
+        until(lambda: person.app.events("blur"), "the focus to go")
+        eventually(lambda: (person.view()["focus"], person.view()["top"]), (person.window,) * 2, 10)
+        typing.cancel()
+
+
 def test_tk_leaves_the_persons_focus_alone_however_late_it_sees_our_pointer_go(agent, person, tk):
     with person.at_work():
         agent("press_keys", window=tk.window, keys="a")

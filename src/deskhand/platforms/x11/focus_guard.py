@@ -251,11 +251,19 @@ class FocusGuard:
         if self._requested[0] == window and now - self._requested[1] < _PERSONS_DOING_S:
             return True
         if window in self._known:
-            pointed = now - self._person.moved_at < _PERSONS_DOING_S  # where the focus follows the mouse
-            pointed = pointed and self._display.pointer().over == self._display.top_level(window)
+            pointed = now - self._person.moved_at < _PERSONS_DOING_S and self._points_at(window)
             return pointed or now - self._person.switched_at < _PERSONS_DOING_S
         return self._theirs in ewmh.owners(self._display, window)[:1] and not any(
             case.suspect.window_id == self._theirs for case in self.cases.values()
+        )
+
+    def _points_at(self, window: int) -> bool:
+        """For a focus that follows the mouse. A window that has raised itself under the pointer is not meant."""
+        display, order, pointer = self._display, self._order, self._display.pointer()
+        above = order[order.index(window) + 1 :] if window in order else [self._theirs]
+        return pointer.over == display.top_level(window) and not any(
+            display.viewable(each) and display.rect(display.top_level(each)).contains(pointer.at)
+            for each in above
         )
 
     def _agents_doing(self, window: int) -> bool:
