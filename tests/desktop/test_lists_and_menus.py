@@ -11,6 +11,9 @@ DRAG_AND_DROP = """<title>TITLE</title>
 <div role="region" aria-label="Tray" style="margin: 80px; height: 150px" ondragover="return false"
      ondrop="fetch('/', {method: 'POST', body: JSON.stringify({event: 'dropped', value: 1}) + '\\n'})"></div>
 """
+TELL_OF_DRAGS = """<script>addEventListener("drag",
+    () => fetch('/', {method: 'POST', body: JSON.stringify({event: 'dragging', value: 1}) + '\\n'}), {once: true})
+</script>"""
 
 
 @pytest.mark.parametrize("kind", ["gtk3-lists", "qt-lists"])
@@ -75,6 +78,19 @@ def test_an_element_is_dropped_on_another_in_a_covered_page(office, agent, perso
         agent("wait", window=app.window, target="text=Tray", timeout_ms=20_000)
         agent("drag", window=app.window, target="text=Parcel", to="text=Tray", duration_ms=3000)
         app.expect("dropped", 1)
+
+
+def test_the_person_keeps_their_mouse_during_a_drag_in_a_page(office, agent, person):
+    page = DRAG_AND_DROP + TELL_OF_DRAGS + READY
+    with office.covered("chromium", page=page) as app, person.pointing((1100, 600, 170, 190)):
+        agent("wait", window=app.window, target="text=Tray", timeout_ms=20_000)
+        person.app.clear()
+        drag = agent.start("drag", window=app.window, target="text=Parcel", to="text=Tray", duration_ms=3000)
+        app.expect("dragging", 1)
+        office.lab.run("xdotool", "click", 1)
+        drag.result()
+        app.expect("dropped", 1)
+        until(lambda: len(person.app.events("press", "release")) == 2, "their click")
 
 
 def test_a_drag_passes_through_each_point_and_a_slider_is_read_back(agent, form):

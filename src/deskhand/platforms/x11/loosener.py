@@ -1,17 +1,15 @@
-"""Takes their grabs from the menus that we open in a Qt app.
+"""Takes their grabs from the menus that we open in Qt and Chromium.
 
 Such a menu grabs every pointer. It would swallow the person's next click, and their mouse would steer it.
-The server ends the grabs of a window that is unmapped, and Qt keeps a menu that is mapped again at once.
+The server ends the grabs of a window that is unmapped, and both keep a menu that is mapped again at once.
 """
 
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from deskhand.platforms.x11 import ewmh
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
-from deskhand.platforms.x11.display import XError
 
 _SELECT_EVENTS, _ALL_MASTERS, _ENTER, _BY_A_GRAB = 46, 1, 7, 1
 
@@ -41,12 +39,11 @@ class Loosener:
                 self._loosen(menu, crossing.device)
         elif kind == x.DESTROY_NOTIFY:
             self._menus.discard(window)
-        elif kind == x.MAP_NOTIFY and window not in self._menus:
-            with suppress(XError):
-                if ewmh.is_popup(self._display, window, self._window):
-                    self._menus.add(window)
-                    self._select(window, 1 << _ENTER)
-                    self._loosen(window, x.CORE_POINTER)  # its first grab may have come already
+        elif kind == x.MAP_NOTIFY and event[12] and window not in self._menus:
+            if self._display.same_client(window, self._window):
+                self._menus.add(window)
+                self._select(window, 1 << _ENTER)
+                self._loosen(window, x.CORE_POINTER)  # its first grab may have come already
 
     def _loosen(self, menu: int, pointer: int) -> None:
         display = self._display

@@ -13,6 +13,7 @@ from deskhand.platforms.x11.channel import X11Channel, window_gone
 from deskhand.platforms.x11.reach import Reach
 from deskhand.platforms.x11.seat import Seat
 from deskhand.platforms.x11.sent_channel import Sender
+from deskhand.platforms.x11.shield import Shield
 from deskhand.platforms.x11.stance import Stance
 from deskhand.platforms.x11.typist import Typist
 
@@ -34,7 +35,8 @@ class SeatChannel(X11Channel):
         self._reach = Reach(changes, seat, window, lambda: bool(self._typist.down))
         self._stance = Stance(changes, window, seat.pair.pointer)
         self._sender = Sender(changes) if send_keys else None
-        self._aside = self._on_menu = self._taps_menus = False
+        self._shield = Shield(changes)
+        self._aside = self._on_menu = self._taps_menus = self._may_drag = False
 
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         seat = self._seat
@@ -55,6 +57,7 @@ class SeatChannel(X11Channel):
         self._on_menu = timeline.on_menu
         # A Qt menu hears every pointer, and forgets a press if the person's moves before the release.
         self._taps_menus = bool(self._sender) and _only_clicks(timeline)
+        self._may_drag = self._stance.toolkit == "chromium" and not _only_clicks(timeline)
         seat.match_layout()
         seat.follow_pointer()
         self._stance.take()
@@ -86,6 +89,8 @@ class SeatChannel(X11Channel):
             seat.fake(x.BUTTON_RELEASE, number)
             seat.display.flush()
             return
+        if self._may_drag:
+            self._shield.put_up()
         own_grab = False
         while True:
             with self._reach.assured(), seat.past_grabs(pointer, self._reach.reached) as free:
@@ -133,6 +138,7 @@ class SeatChannel(X11Channel):
         return self._stance.focus_needed_s(idle_s)
 
     def _withdraw(self) -> None:
+        self._shield.take_down()
         if self._seat.at:
             self._stance.renew(self._seat.display)
         self._reach.withdraw()

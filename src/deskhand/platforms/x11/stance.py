@@ -36,26 +36,26 @@ class Stance:
         self._focus: list[Entry] = []
         self._loosening: ExitStack | None = None
         self._pid = changes.display.pid(window)
-        self._toolkit = processes.toolkit(self._pid)
+        self.toolkit = processes.toolkit(self._pid)
 
     def take(self) -> None:
         changes, display, window = self._changes, self._changes.display, self._window
         if not self._devices:
-            if self._toolkit.startswith("gtk"):
+            if self.toolkit.startswith("gtk"):
                 _load_keymap(changes, window, self._pid)
             self._devices = [changes.record("client_pointer", window, self._pointer)]
         # Otherwise the menus of GTK 4 and Qt grab the person's keyboard. Another agent may have been here.
         changes.xinput.XISetClientPointer(window, self._pointer)
-        if self._toolkit == "tk" or display.active_window() != window:
+        if self.toolkit == "tk" or display.active_window() != window:
             # Otherwise Qt raises itself, and no toolkit says which of its widgets has the focus.
             self._focus = [changes.record("sent_focus", window)]
             display.send(window, x.focus_event(window, True))
             # Qt acts on that only after the events that came with it, and at a press would ask for the focus.
-            if self._toolkit == "qt":
+            if self.toolkit == "qt":
                 ping.drain(display, window, self._pid, f"Window {window}")
-                if not self._loosening:
-                    self._loosening = ExitStack()
-                    self._loosening.enter_context(Loosener(changes, window).at_work())
+            if self.toolkit in ("qt", "chromium") and not self._loosening:
+                self._loosening = ExitStack()
+                self._loosening.enter_context(Loosener(changes, window).at_work())
         display.sync()
 
     def renew(self, connection: Display) -> None:
@@ -64,7 +64,7 @@ class Stance:
         Any keyboard grab makes Tk think that it has the focus by way of a pointer. Once a pointer leaves
         or is grabbed, Tk then drops all keys, and takes the focus from whichever keyboard it is given.
         """
-        if self._focus and self._toolkit == "tk":
+        if self._focus and self.toolkit == "tk":
             connection.send(self._window, x.focus_event(self._window, True))
 
     def devices_needed_s(self, idle_s: float, hover: bool) -> float:
@@ -101,4 +101,4 @@ class Stance:
         if changes.xinput.XIGetClientPointer(self._window).reply().deviceid != x.CORE_POINTER:
             return True
         # Qt answers a FocusOut on a window that a modal dialog blocks by taking the real focus for that.
-        return self._toolkit == "qt" and ewmh.blocked(changes.display, self._window)
+        return self.toolkit == "qt" and ewmh.blocked(changes.display, self._window)
