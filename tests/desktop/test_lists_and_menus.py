@@ -12,8 +12,8 @@ DRAG_AND_DROP = """<title>TITLE</title>
      ondrop="fetch('/', {method: 'POST', body: JSON.stringify({event: 'dropped', value: 1}) + '\\n'})"></div>
 """
 TELL_OF_DRAGS = """<script>addEventListener("drag",
-    () => fetch('/', {method: 'POST', body: JSON.stringify({event: 'dragging', value: 1}) + '\\n'}), {once: true})
-</script>"""
+    () => fetch('/', {method: 'POST', body: JSON.stringify({event: 'dragging', value: 1}) + '\\n'}),
+    {once: true})</script>"""
 
 
 @pytest.mark.parametrize("kind", ["gtk3-lists", "qt-lists"])

@@ -258,7 +258,7 @@ class FocusGuard:
         )
 
     def _points_at(self, window: int) -> bool:
-        """For a focus that follows the mouse. A window that has raised itself under the pointer is not meant."""
+        """For a focus that follows the mouse. It does not go to a window that was covered there."""
         display, order, pointer = self._display, self._order, self._display.pointer()
         above = order[order.index(window) + 1 :] if window in order else [self._theirs]
         return pointer.over == display.top_level(window) and not any(

@@ -39,11 +39,14 @@ class Loosener:
                 self._loosen(menu, crossing.device)
         elif kind == x.DESTROY_NOTIFY:
             self._menus.discard(window)
-        elif kind == x.MAP_NOTIFY and event[12] and window not in self._menus:
-            if self._display.same_client(window, self._window):
-                self._menus.add(window)
-                self._select(window, 1 << _ENTER)
-                self._loosen(window, x.CORE_POINTER)  # its first grab may have come already
+        elif kind == x.MAP_NOTIFY and event[12] and self._display.same_client(window, self._window):
+            self._watch(window)
+
+    def _watch(self, menu: int) -> None:
+        if menu not in self._menus:
+            self._menus.add(menu)
+            self._select(menu, 1 << _ENTER)
+            self._loosen(menu, x.CORE_POINTER)  # its first grab may have come already
 
     def _loosen(self, menu: int, pointer: int) -> None:
         display = self._display
