@@ -33,3 +33,9 @@ def test_a_traces_value_that_names_no_argument_is_damage(argument, tmp_path):
 def test_a_wait_that_does_not_say_for_what_is_exported_as_one_for_time(tmp_path):
     targets.trace(trace_of(tool="wait", arguments={"timeout_ms": 50}), tmp_path)
     assert "desktop.wait('time', timeout_ms=50)" in "\n".join(targets.as_script(targets.Trace(tmp_path)))
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [("wait", {"until": "stable"}), ("click", {"x": 1, "y": 1})])
+def test_no_arguments_name_becomes_code_in_a_script(tool, arguments, tmp_path):
+    with pytest.raises(DeskhandError, match="Unknown argument"):
+        targets.trace(trace_of(tool=tool, arguments=arguments | {"a=print(1), b": 1}), tmp_path)

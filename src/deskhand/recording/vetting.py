@@ -19,6 +19,7 @@ KINDS: dict[str, type[actions.Action]] = {
     for kind in (*vars(actions).values(), Browse)
     if isinstance(kind, type) and issubclass(kind, actions.Action) and "kind" in vars(kind)
 }
+_OF_A_WAIT = ("until", "window", "target", "value", "timeout_ms")
 
 
 @cache
@@ -28,13 +29,15 @@ def _adapter(tool: str) -> TypeAdapter[actions.Action]:
 
 def build(tool: str, arguments: Mapping[str, Any]) -> actions.Action | Wait:
     """Raises for whatever a damaged or edited step may hold."""
-    if tool == "wait":
-        until, value, timeout_ms = (arguments.get(name) for name in ("until", "value", "timeout_ms"))
-        return Wait(until or "time", arguments.get("window"), arguments.get("target"), value, timeout_ms)
-    if tool not in KINDS:
+    if tool != "wait" and tool not in KINDS:
         raise unknown_name("tool", tool, KINDS)
-    for name in arguments.keys() - KINDS[tool].__dataclass_fields__.keys():
-        raise unknown_name("argument", name, KINDS[tool].__dataclass_fields__)
+    # The names go into an exported script as they are.
+    known = _OF_A_WAIT if tool == "wait" else tuple(KINDS[tool].__dataclass_fields__)
+    for name in arguments.keys() - known:
+        raise unknown_name("argument", name, known)
+    if tool == "wait":
+        until, window, target, value, timeout_ms = map(arguments.get, _OF_A_WAIT)
+        return Wait(until or "time", window, target, value, timeout_ms)
     return _adapter(tool).validate_python(arguments)
 
 
