@@ -39,3 +39,5 @@ def test_a_wait_that_does_not_say_for_what_is_exported_as_one_for_time(tmp_path)
 def test_no_arguments_name_becomes_code_in_a_script(tool, arguments, tmp_path):
     with pytest.raises(DeskhandError, match="Unknown argument"):
         targets.trace(trace_of(tool=tool, arguments=arguments | {"a=print(1), b": 1}), tmp_path)
+    with pytest.raises(DeskhandError, match="Unknown argument"):
+        targets.trace(trace_of(tool=tool, arguments=arguments, values={"text": "a=print(1), b"}), tmp_path)

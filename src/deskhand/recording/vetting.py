@@ -27,14 +27,18 @@ def _adapter(tool: str) -> TypeAdapter[actions.Action]:
     return TypeAdapter(KINDS[tool])
 
 
-def build(tool: str, arguments: Mapping[str, Any]) -> actions.Action | Wait:
-    """Raises for whatever a damaged or edited step may hold."""
+def _check_names(tool: str, arguments: Mapping[str, Any]) -> None:
+    """They go into an exported script as they are."""
     if tool != "wait" and tool not in KINDS:
         raise unknown_name("tool", tool, KINDS)
-    # The names go into an exported script as they are.
     known = _OF_A_WAIT if tool == "wait" else tuple(KINDS[tool].__dataclass_fields__)
     for name in arguments.keys() - known:
         raise unknown_name("argument", name, known)
+
+
+def build(tool: str, arguments: Mapping[str, Any]) -> actions.Action | Wait:
+    """Raises for whatever a damaged or edited step may hold."""
+    _check_names(tool, arguments)
     if tool == "wait":
         until, window, target, value, timeout_ms = map(arguments.get, _OF_A_WAIT)
         return Wait(until or "time", window, target, value, timeout_ms)
@@ -43,7 +47,7 @@ def build(tool: str, arguments: Mapping[str, Any]) -> actions.Action | Wait:
 
 def vetted(trace: Trace, step: Step, values: Mapping[str, str]) -> Step:
     try:
-        with_values(step, dict.fromkeys(step.values, ""))  # each value must name an argument that is there
+        _check_names(step.tool, with_values(step, dict.fromkeys(step.values, "")))
         build(step.tool, plain_call(step, values) | ({"window": 1} if step.window else {}))
         for place in filter(None, (step.target, step.to)):
             list(map(parse_selector, place.selectors))
