@@ -113,6 +113,7 @@ def test_a_qt_menu_takes_every_choice_while_the_person_moves_the_mouse(path, age
 def test_the_person_keeps_their_clicks_while_our_qt_menu_is_open(lab, agent, person, qt):
     agent("click", window=qt.window, target="text=Pad", button="right")
     agent("wait", window=qt.window, target=INSPECT)
+    agent("move_pointer", window=qt.window, target=INSPECT)  # by its end, all news of the menu is heard
     person.app.clear()
     lab.run("xdotool", "click", 1)
     until(lambda: person.app.events("release"), "their click")
