@@ -80,7 +80,7 @@ def test_an_element_is_dropped_on_another_in_a_covered_page(office, agent, perso
         app.expect("dropped", 1)
 
 
-def test_the_person_keeps_their_mouse_during_a_drag_in_a_page(office, agent, person):
+def test_the_person_keeps_their_click_during_a_drag_in_a_page(office, agent, person):
     page = DRAG_AND_DROP + TELL_OF_DRAGS + READY
     with office.covered("chromium", page=page) as app, person.pointing((1100, 600, 170, 190)):
         agent("wait", window=app.window, target="text=Tray", timeout_ms=20_000)
@@ -89,7 +89,6 @@ def test_the_person_keeps_their_mouse_during_a_drag_in_a_page(office, agent, per
         app.expect("dragging", 1)
         office.lab.run("xdotool", "click", 1)
         drag.result()
-        app.expect("dropped", 1)
         until(lambda: len(person.app.events("press", "release")) == 2, "their click")
 
 

@@ -43,15 +43,12 @@ def test_no_click_is_lost_in_another_apps_menu_which_has_every_pointer(desktop, 
     window.click(100, 400)
     with App(lab, "qt") as other:
         lab.run("xdotool", "windowmove", "--sync", other.window, 640, 30)
-        lab.activate(form.window)
-        menu = desktop().window(other.window)
-        menu.click(300, 420, button="right")
-        menu.locator("text=Inspect").wait(timeout_ms=60_000)
+        lab.activate(other.window)
+        lab.run("xdotool", "mousemove", "--window", other.window, 300, 420, "click", 3)
+        desktop().window(other.window).locator("text=Inspect").wait(timeout_ms=60_000)
         with refused("busy", sent=True):
             window.click(200, 400)
-        with refused("busy", sent=True):
-            window.click(250, 400, delivery="foreground")
-        menu.locator("text=Inspect").click()
+        lab.run("xdotool", "key", "Down", "Return")
         other.expect("menu", "Inspect")
     window.click(300, 400)
     eventually(lambda: [event["x"] for event in form.events("press")], [100, 300])

@@ -88,6 +88,7 @@ class SeatChannel(X11Channel):
         if not down:
             seat.fake(x.BUTTON_RELEASE, number)
             seat.display.flush()
+            self._shield.take_down()
             return
         if self._may_drag:
             self._shield.put_up()

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
 
-# Their window feels no hovering meanwhile. Chromium tries once, when it reads the press.
-_LONGEST_S = 1.5
+# Their window feels no hovering meanwhile. Chromium tries at the press, and may again during the drag.
+_LONGEST_S = 10
 
 
 class Shield:
