@@ -20,6 +20,8 @@ SCRIPTS = {
     "gtk4": ("gtk_form.py", "4"),
     "qt": ("qt_form.py", "5"),
     "qt6": ("qt_form.py", "6"),
+    "qt-picker": ("qt_picker.py", "5"),
+    "qt6-picker": ("qt_picker.py", "6"),
     "tk": ("tk_form.py",),
     "person": ("person.py",),
     "gtk3-lists": ("lists.py", "gtk"),

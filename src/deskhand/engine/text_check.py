@@ -6,7 +6,7 @@ from itertools import takewhile
 from deskhand.engine.patience import until_shown
 from deskhand.engine.run import Outcome, Run
 from deskhand.model.elements import TEXT_FIELDS, Element, TextState
-from deskhand.model.errors import brief
+from deskhand.model.errors import Code, DeskhandError, brief
 from deskhand.model.windows import WindowInfo
 
 MOST_CANDIDATES = 40
@@ -21,9 +21,16 @@ class TextCheck:
         self.field: Element | None = None
 
     def _read(self, fields: Sequence[Element]) -> dict[Element, TextState]:
-        return {
-            field: state for field in fields if (state := self._run.platform.accessibility.text(field.key))
-        }
+        access = self._run.platform.accessibility
+        return {field: state for field in fields if (state := access.text(field.key))}
+
+    def _read_back(self) -> dict[Element, TextState]:
+        try:
+            return self._read(list(self._before))
+        except DeskhandError as error:
+            if error.code is Code.WINDOW_CLOSED:  # a newline has ended the app
+                return {}
+            raise
 
     def span(self, field: Element) -> tuple[int, int] | None:
         """The characters that the text will take the place of."""
@@ -58,7 +65,7 @@ class TextCheck:
 
         def landing() -> Element | None:
             seen.clear()
-            seen.update(self._read(list(self._before)))
+            seen.update(self._read_back())
             over = (
                 field for field, now in seen.items() if self._arrived(field, now) or self._left(field, now)
             )

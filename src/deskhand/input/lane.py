@@ -109,16 +109,14 @@ class Lane:
                 _, channel, ledger = self._open
                 with self._lock:
                     ledger.lift_all(job.owns)
-                # Keys that the app has yet to read would lose their meaning if the keymap went back now.
+                # Keys that the app has yet to read could lose their meaning if the channel finished now.
                 if channel.unsettled and not (
                     job.interruption and job.interruption.code in _NO_TIME_TO_SETTLE
                 ):
                     try:
                         self._sink.drain(job.aim)
                     except DeskhandError:
-                        job.notes.append(
-                            "The app stalled; characters outside the layout may not have arrived."
-                        )
+                        job.notes.append("The app stalled; some characters may not have arrived as typed.")
                 with self._lock:
                     if self._jobs == [job]:
                         job.notes += channel.finish()

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.timeline import Aim, Button, KeyboardMode, KeyEvent
+from deskhand.model.timeline import Aim, Button, KeyboardMode, KeyEvent, Timeline
 from deskhand.platforms.x11 import protocol as x
+from deskhand.platforms.x11.keeper import Keeper
 from deskhand.platforms.x11.typist import Typist
 
 
@@ -14,8 +15,8 @@ def window_gone(window: int) -> DeskhandError:
 
 
 class X11Channel(ABC):
-    def __init__(self, typist: Typist) -> None:
-        self._typist = typist
+    def __init__(self, typist: Typist, keeper: Keeper | None = None) -> None:
+        self._typist, self._keeper = typist, keeper
         self._typing = False
 
     @abstractmethod
@@ -26,7 +27,7 @@ class X11Channel(ABC):
 
     @property
     def unsettled(self) -> bool:
-        return self._typist.unsettled
+        return self._typist.unsettled or bool(self._keeper and self._keeper.holding)
 
     def retarget(self, aim: Aim) -> bool:
         return False
@@ -39,6 +40,8 @@ class X11Channel(ABC):
         return self._typist.codes(key, mode)
 
     def key(self, code: int, down: bool) -> None:
+        if self._keeper and down:
+            self._keeper.before_key()
         self._key(code, down)
         (self._typist.down.add if down else self._typist.down.discard)(code)
 
@@ -49,6 +52,15 @@ class X11Channel(ABC):
         for down in (True, False):
             self._button(x.WHEEL_BUTTONS[dx, dy], down)
 
-    def finish(self) -> list[str]:
+    def _begin_keys(self, timeline: Timeline) -> None:
+        if self._keeper:
+            self._keeper.begin(timeline, bool(self._typist.down))
+
+    def _end_keys(self) -> None:
+        if self._keeper:
+            self._keeper.let_go()
         self._typist.finish()
+
+    def finish(self) -> list[str]:
+        self._end_keys()
         return []

@@ -104,6 +104,15 @@ class Seat:
                 self._xinput.XIAllowEvents(0, device, x.REPLAY_DEVICE, 0, 0)
                 self._xinput.XIUngrabDevice(0, device)
 
+    def grab_keyboard(self) -> bool:
+        root, mode = self.display.root, x.GRAB_ASYNC
+        grab = self._xinput.XIGrabDevice(root, 0, 0, self.pair.keyboard, mode, mode, False, 1, [0])
+        return bool(grab.reply().status == 0)
+
+    def ungrab_keyboard(self) -> None:
+        self._xinput.XIUngrabDevice(0, self.pair.keyboard)
+        self.display.sync()
+
     def is_grabbed(self, device: int) -> bool:
         """Asked on our own connection, and so after all that we have sent."""
         return grabs.is_grabbed(self._xinput, self._probe, device)

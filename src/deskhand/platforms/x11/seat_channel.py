@@ -10,6 +10,7 @@ from deskhand.platforms.x11 import grabs
 from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
 from deskhand.platforms.x11.channel import X11Channel, window_gone
+from deskhand.platforms.x11.keeper import Keeper
 from deskhand.platforms.x11.reach import Reach
 from deskhand.platforms.x11.seat import Seat
 from deskhand.platforms.x11.sent_channel import Sender
@@ -30,7 +31,7 @@ def _only_clicks(timeline: Timeline) -> bool:
 class SeatChannel(X11Channel):
     def __init__(self, changes: Changes, seat: Seat, window: int, send_keys: bool) -> None:
         """With `send_keys`, only modifiers come from our keyboard: Qt takes Shift from the person's."""
-        super().__init__(Typist(changes, seat.pair.keyboard))
+        super().__init__(Typist(changes, seat.pair.keyboard), Keeper(seat, window) if send_keys else None)
         self._display, self._seat, self._window = changes.display, seat, window
         self._reach = Reach(changes, seat, window, lambda: bool(self._typist.down))
         self._stance = Stance(changes, window, seat.pair.pointer)
@@ -61,6 +62,7 @@ class SeatChannel(X11Channel):
         seat.match_layout()
         seat.follow_pointer()
         self._stance.take()
+        self._begin_keys(timeline)
         # A pointer that is in place stays there: it may be dragging, or the app may have warped it.
         if timeline.events and (seat.at not in wishes or (first and self._aside)):
             self.move(wishes[0])
@@ -146,7 +148,7 @@ class SeatChannel(X11Channel):
         self._stance.return_devices()
 
     def close(self) -> None:
-        self._typist.finish()
+        self._end_keys()
         self._withdraw()
         self._stance.close()
         self._seat.taken = False

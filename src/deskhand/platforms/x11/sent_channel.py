@@ -10,6 +10,7 @@ from deskhand.platforms.x11 import protocol as x
 from deskhand.platforms.x11.changes import Changes
 from deskhand.platforms.x11.channel import X11Channel, window_gone
 from deskhand.platforms.x11.display import XError
+from deskhand.platforms.x11.keeper import Keeper
 from deskhand.platforms.x11.seat import Seat
 from deskhand.platforms.x11.stance import Stance
 from deskhand.platforms.x11.typist import Typist
@@ -43,9 +44,10 @@ class Sender:
 class SentChannel(X11Channel):
     def __init__(self, changes: Changes, seat: Seat, window: int) -> None:
         """The seat sends nothing here. It is there for the app's menus to grab."""
-        super().__init__(Typist(changes, seat.pair.keyboard))
-        self._display, self._seat, self._window = changes.display, seat, window
         self._stance = Stance(changes, window, seat.pair.pointer)
+        keeper = Keeper(seat, window) if self._stance.toolkit == "qt" else None
+        super().__init__(Typist(changes, seat.pair.keyboard), keeper)
+        self._display, self._seat, self._window = changes.display, seat, window
         self._sender = Sender(changes)
         self._under, self._at = 0, Point(0, 0)
         self._buttons = 0
@@ -53,6 +55,7 @@ class SentChannel(X11Channel):
     def begin(self, timeline: Timeline, start: Point | None) -> None:
         self._seat.match_layout()
         self._stance.take()
+        self._begin_keys(timeline)
         if start and not self._under and any(not isinstance(event, KeyEvent) for event in timeline.events):
             self.move(start)
 
@@ -96,7 +99,7 @@ class SentChannel(X11Channel):
         return self._stance.focus_needed_s(idle_s)
 
     def close(self) -> None:
-        self._typist.finish()
+        self._end_keys()
         self._leave()
         self._stance.close()
         self._seat.taken = False

@@ -46,16 +46,17 @@ class Stance:
             self._devices = [changes.record("client_pointer", window, self._pointer)]
         # Otherwise the menus of GTK 4 and Qt grab the person's keyboard. Another agent may have been here.
         changes.xinput.XISetClientPointer(window, self._pointer)
-        if self.toolkit == "tk" or display.active_window() != window:
+        behind = display.active_window() != window
+        if behind or self.toolkit in ("tk", "qt"):
             # Otherwise Qt raises itself, and no toolkit says which of its widgets has the focus.
             self._focus = [changes.record("sent_focus", window)]
             display.send(window, x.focus_event(window, True))
             # Qt acts on that only after the events that came with it, and at a press would ask for the focus.
             if self.toolkit == "qt":
                 ping.drain(display, window, self._pid, f"Window {window}")
-            if self.toolkit in ("qt", "chromium") and not self._loosening:
-                self._loosening = ExitStack()
-                self._loosening.enter_context(Loosener(changes, window).at_work())
+        if behind and self.toolkit in ("qt", "chromium") and not self._loosening:
+            self._loosening = ExitStack()
+            self._loosening.enter_context(Loosener(changes, window).at_work())
         display.sync()
 
     def renew(self, connection: Display) -> None:
@@ -82,8 +83,17 @@ class Stance:
         if self._loosening:
             self._loosening.close()
             self._loosening = None
+        if self._devices and self.toolkit == "qt":
+            self._remind_of_real_focus()
         self._changes.undo(self._devices)
         self._devices = []
+
+    def _remind_of_real_focus(self) -> None:
+        """A popup that had our keyboard left Qt without a focus, and so without the person's shortcuts."""
+        display = self._changes.display
+        if display.same_client(active := display.active_window(), self._window):
+            display.send(active, x.focus_event(active, True))
+            display.flush()
 
     def close(self) -> None:
         self.return_devices()
