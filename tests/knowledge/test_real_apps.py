@@ -47,6 +47,8 @@ def test_librecad_draws_what_the_saved_dxf_holds(office, tmp_path):
             run("save")
             rectangle = ["LWPOLYLINE", 0, 0, 4, 0, 4, 3, 0, 3]
             eventually(lambda: entities(file), [line, circle, rectangle], 30)
+        run("save_as", path=str(tmp_path / "copy.dxf"))  # the menu's item now names the first file
+        eventually(lambda: entities(tmp_path / "copy.dxf"), [line, circle, rectangle], 30)
 
 
 def sheet(path):

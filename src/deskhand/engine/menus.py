@@ -20,6 +20,8 @@ _OPENING_S = 2.0
 # On a busy machine about one click in ten leaves a GTK 4 submenu shut.
 _MOST_REOPENINGS = 3
 _ESCAPE = ("Escape",)
+# Once a document has a file, some apps write "Save plate.dxf as" for "Save as".
+_FILE_NAME = re.compile(r' (?:"[^"]{1,255}\.\w{1,5}"|\S{1,255}\.\w{1,5})(?= |$)')
 
 
 def parse_path(value: str) -> list[str]:
@@ -41,20 +43,15 @@ def _items(element: Element) -> list[Element]:
 
 
 def _named(items: Sequence[Element], name: str) -> Element | None:
+    wanted, names = plain(name), [(item, plain(item.name)) for item in items]
     # Chromium appends the shortcut to an item's name.
-    wanted = plain(name)
-    exact = [item for item in items if plain(item.name) == wanted]
-    return next(
-        iter(
-            exact
-            or [
-                item
-                for item in items
-                if re.match(rf"{re.escape(wanted)}(\.\.\.)? (ctrl|alt|shift|f\d)", plain(item.name))
-            ]
-        ),
-        None,
-    )
+    with_shortcut = re.compile(rf"{re.escape(wanted)}(\.\.\.)? (ctrl|alt|shift|f\d)")
+    found = [item for item, its in names if its == wanted]
+    found = found or [item for item, its in names if with_shortcut.match(its)]
+    if found:
+        return found[0]
+    found = [item for item, its in names if _FILE_NAME.sub("", its, count=1) == wanted]
+    return found[0] if len(found) == 1 else None
 
 
 def _missing(name: str, items: Sequence[Element]) -> DeskhandError:
