@@ -327,8 +327,11 @@ def test_the_app_lists_know_an_app_in_any_language_under_a_veil_and_in_the_menu_
         mac.app("Dimmer").open("Veil", (0, 0, 1440, 900), level=3).click_through = True
         agent.refusal("app_denied", "click", x=300, y=300)
         mac.windows = []
-        mac.app("1Password", policy=1).open("Quick Access", (0, 0, 1440, 900), level=25)
+        mac.app("1Password", policy=1).open("Quick Access", (200, 200, 400, 400), level=25)
         agent.refusal("app_denied", "click", x=300, y=300)
+        agent.refusal("app_denied", "drag", x=50, y=50, to_x=300, to_y=300)
+        steps = [{"action": "click", "x": spot, "y": spot, "at_ms": spot} for spot in (50, 300)]
+        agent.refusal("app_denied", "run_timeline", steps=steps)
     assert (mac.posted, mac.launches) == ([], [])
 
 

@@ -26,7 +26,6 @@ def check(run: Run, plan: Plan) -> None:
     run.cleared.require(run.settings.permission)
     if takes_foreground(run, plan):
         guard.check_foreground()
-    # Also when no denied window is listed: the panel of an app that lives in a menu bar never is.
     if not target.window and isinstance(action, actions.Pointed):
         if _follows_focus(action) and not target.point:
             guard.screening.check_focus()

@@ -74,10 +74,11 @@ class Guard:
             )
 
     def check_desktop_input(self, timeline: Timeline, pointer: Point) -> None:
-        """Input that names no window goes to whatever is under the pointer, or has the focus."""
+        """Input that names no window goes to whatever is under the pointer, or has the focus.
+
+        That is asked even if no denied window is listed: the panel of an app in a menu bar never is.
+        """
         screening = self.screening
-        if not screening.hides_anything():
-            return
         reached: set[Point] = set()
         clicked = typed = False
         for event in timeline.events:
@@ -95,7 +96,7 @@ class Guard:
         if typed:
             screening.check_focus()
         chords = [chord for chord in chords_in(timeline, self._down()) if not set(chord) <= MODIFIERS]
-        if any(self._may_switch_apps(chord) for chord in chords[:-1]):
+        if any(self._may_switch_apps(chord) for chord in chords[:-1]) and screening.hides_anything():
             raise denied("These keys may switch apps and go on typing, and an open app")
 
     def _may_switch_apps(self, chord: Chord) -> bool:

@@ -61,10 +61,16 @@ class Walk:
             parents = [node for node, count in counts.items() if 0 < (count or 0) <= _LOT]
             for node, count in counts.items():
                 if (count or 0) > _LOT:
-                    places = range(min(count, limits.TREE.most))
-                    asked = [method(node.path, "Accessible", "GetChildAtIndex", "i", n) for n in places]
-                    yield node, filter(None, link.calls(asked))
+                    yield node, filter(None, self._one_by_one(node.path, count))
         yield from link.ask(parents, lambda node: method(node.path, "Accessible", "GetChildren"))
+
+    def _one_by_one(self, path: str, count: int) -> list[Any]:
+        """Chromium counts its way to the nth child. It has an index of links: the children that are no text."""
+        link, places = self._link, range(min(count, limits.TREE.most))
+        if link.call(method(path, "Hypertext", "GetNLinks")) != count:
+            return link.calls([method(path, "Accessible", "GetChildAtIndex", "i", n) for n in places])
+        links = link.calls([method(path, "Hypertext", "GetLink", "i", n) for n in places])
+        return link.calls([method(each[1], "Hyperlink", "GetObject", "i", 0) for each in links if each])
 
     def _below(self, level: list[Node]) -> Iterable[Node]:
         link, reader = self._link, self._reader

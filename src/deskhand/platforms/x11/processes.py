@@ -11,15 +11,19 @@ class Stat(NamedTuple):
     state: str
     parent: int
     session: int
+    cpu_s: float
+    started_s: float
+    """Since the machine's own start."""
 
 
 def stat(pid: int) -> Stat | None:
     try:
         head, _, tail = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")
-        state, parent, _, session = tail.split()[:4]
-    except (OSError, ValueError):
+        state, parent, _, session, *more = tail.split()
+        user, system, started = (int(more[n]) / os.sysconf("SC_CLK_TCK") for n in (7, 8, 15))
+    except (OSError, ValueError, IndexError):
         return None
-    return Stat(head.partition("(")[2], state, int(parent), int(session))
+    return Stat(head.partition("(")[2], state, int(parent), int(session), user + system, started)
 
 
 def is_ending(pid: int) -> bool:
@@ -31,11 +35,8 @@ def is_ending(pid: int) -> bool:
 
 
 def age_s(pid: int) -> float:
-    try:
-        ticks = int(Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")[2].split()[19])
-    except (OSError, IndexError):
-        return float("inf")
-    return float(Path("/proc/uptime").read_text().split()[0]) - ticks / os.sysconf("SC_CLK_TCK")
+    found = stat(pid)
+    return float(Path("/proc/uptime").read_text().split()[0]) - found.started_s if found else float("inf")
 
 
 class Activity(NamedTuple):
@@ -48,11 +49,10 @@ class Activity(NamedTuple):
 def activity(pid: int) -> Activity | None:
     try:
         status = Path(f"/proc/{pid}/status").read_text(errors="replace")
-        fields = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")[2].split()
     except OSError:
         return None
     switches = sum(map(int, re.findall(r"voluntary_ctxt_switches:\s+(\d+)", status)))
-    return Activity(fields[0] in "RD", switches, sum(map(int, fields[11:13])) / os.sysconf("SC_CLK_TCK"))
+    return Activity(found.state in "RD", switches, found.cpu_s) if (found := stat(pid)) else None
 
 
 def ancestors(pid: int) -> list[int]:
