@@ -19,12 +19,8 @@ def command(**settings: Any) -> None:
     """
     if sys.stdin.isatty():
         click.echo("Waiting for an MCP client's messages. To connect one, run deskhand setup.", err=True)
-    # What is imported lives for good. Collecting it over and over slows the start, and every large tree.
-    gc.disable()
+    gc.disable()  # until the server runs: collecting what is being imported only slows the start
     toolbox = open_toolbox(**settings)
     from deskhand.servers.mcp_server import serve_stdio
 
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
     serve_stdio(toolbox)

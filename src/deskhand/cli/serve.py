@@ -1,6 +1,5 @@
 """`deskhand serve`."""
 
-import gc
 import os
 from typing import Any
 
@@ -50,7 +49,6 @@ def command(instance: str, **settings: Any) -> None:
 
     Every request needs the bearer token: DESKHAND_HTTP_TOKEN, or one that is generated into a file.
     """
-    gc.set_threshold(20_000)  # as in `deskhand mcp`: at the default, collecting slows every large tree
     from deskhand.api.config import load_settings
     from deskhand.api.desktop import Desktop
     from deskhand.servers.http_server import serve

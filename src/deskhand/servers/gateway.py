@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from deskhand.model.calls import Call
 from deskhand.model.errors import Code, DeskhandError, brief, invalid
-from deskhand.servers import chat, doors, openapi, replay
+from deskhand.servers import chat, doors, heap, openapi, replay
 from deskhand.servers.agents import UNNAMED, Agent, Agents
 from deskhand.servers.bodies import read_json
 from deskhand.servers.doors import Body
@@ -107,5 +107,6 @@ class Gateway:
             call.cancel()
             raise
         finally:
+            heap.count_call()
             if watch:
                 watch.cancel()

@@ -20,10 +20,10 @@ from deskhand.api.desktop import Desktop
 from deskhand.model.errors import Code, DeskhandError, brief
 from deskhand.model.settings import Settings
 from deskhand.profiles.choice import toolbox_for
+from deskhand.servers import heap
 from deskhand.servers.agents import Agents
 from deskhand.servers.gate import Gate, is_loopback
 from deskhand.servers.gateway import Gateway, refuse
-from deskhand.servers.heap import share_one_heap
 from deskhand.servers.instances import DEFAULT, SHARED_SETTINGS, Address, Instance, checked_token
 from deskhand.servers.replay import Replay
 
@@ -133,7 +133,7 @@ class _Server(uvicorn.Server):
 
 
 def serve(desktop: Desktop, instance: Instance, say: Callable[[str], None]) -> None:
-    share_one_heap()
+    heap.prepare()
     settings, agents = desktop.settings, Agents(desktop)
     family, address = _resolve(settings)
     cert, key, certificate = _tls(settings)

@@ -15,8 +15,8 @@ from mcp.server.stdio import stdio_server
 
 from deskhand import __version__
 from deskhand.model.calls import Call
+from deskhand.servers import heap
 from deskhand.servers.elicitation import Conversations
-from deskhand.servers.heap import share_one_heap
 from deskhand.servers.wire import claimed_wire
 from deskhand.tools.formats import declaration
 from deskhand.tools.tool import Result
@@ -64,6 +64,7 @@ def build_server(
         result = await conversations.run(
             context, params, partial(theirs.call, params.name, params.arguments), limiter
         )
+        heap.count_call()
         return (
             _answer(result, toolbox.desktop.settings.structured_content)
             if isinstance(result, Result)
@@ -90,7 +91,7 @@ def serve_stdio(toolbox: Toolbox) -> None:
             async with stdio_server(cast(Any, wire), cast(Any, wire)) as (incoming, outgoing):
                 await server.run(incoming, outgoing, server.create_initialization_options())
 
-    share_one_heap()
+    heap.prepare()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     with toolbox.desktop:

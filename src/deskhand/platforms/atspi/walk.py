@@ -65,7 +65,7 @@ class Walk:
         yield from link.ask(parents, lambda node: method(node.path, "Accessible", "GetChildren"))
 
     def _one_by_one(self, path: str, count: int) -> list[Any]:
-        """Chromium counts its way to the nth child. It has an index of links: the children that are no text."""
+        """Chromium counts its way to the nth child, but has an index of its links: all that are no text."""
         link, places = self._link, range(min(count, limits.TREE.most))
         if link.call(method(path, "Hypertext", "GetNLinks")) != count:
             return link.calls([method(path, "Accessible", "GetChildAtIndex", "i", n) for n in places])

@@ -1,7 +1,7 @@
 """Keeps our pointer on one window, through whatever covers it. Our keys go where the pointer is."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Set
 from contextlib import ExitStack, contextmanager, suppress
 
 from deskhand.model.errors import Code, DeskhandError
@@ -19,7 +19,7 @@ _MOST_TRIES = 8
 
 
 class Reach:
-    def __init__(self, changes: Changes, seat: Seat, window: int, keys_down: Callable[[], bool]) -> None:
+    def __init__(self, changes: Changes, seat: Seat, window: int, keys_down: Set[int]) -> None:
         self._display, self._seat, self._window, self._keys_down = changes.display, seat, window, keys_down
         self._top = self._display.top_level(window)
         self._holes = Holes(changes)
@@ -124,7 +124,7 @@ class Reach:
     def _hear(self, event: bytes) -> None:
         """A held key repeats by itself, into any window that has just come between us and the target."""
         with self._lock:
-            if event[0] not in _REARRANGED or not self._seat.at or not self._keys_down():
+            if event[0] not in _REARRANGED or not self._seat.at or not self._keys_down:
                 return
             places = [self._seat.at]
             if not self._reach(places[0]):

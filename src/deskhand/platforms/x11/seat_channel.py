@@ -33,7 +33,7 @@ class SeatChannel(X11Channel):
         """With `send_keys`, only modifiers come from our keyboard: Qt takes Shift from the person's."""
         super().__init__(Typist(changes, seat.pair.keyboard), Keeper(seat, window) if send_keys else None)
         self._display, self._seat, self._window = changes.display, seat, window
-        self._reach = Reach(changes, seat, window, lambda: bool(self._typist.down))
+        self._reach = Reach(changes, seat, window, self._typist.down)
         self._stance = Stance(changes, window, seat.pair.pointer)
         self._sender = Sender(changes) if send_keys else None
         self._shield = Shield(changes)
