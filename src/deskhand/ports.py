@@ -12,6 +12,7 @@ from deskhand.model.calls import Call
 from deskhand.model.elements import Element, TextState
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
+from deskhand.model.notebook import Notebook
 from deskhand.model.reading import TextLine
 from deskhand.model.receipts import Disturbance, Held
 from deskhand.model.timeline import Aim, Button, Heard, KeyboardMode, KeyEvent, Played, Timeline
@@ -312,6 +313,8 @@ class Batching(Protocol):
 
 
 class InputSink(Protocol):
+    notebook: Notebook
+
     def listen(self, hear: Callable[[Heard], None], pointer: bool) -> Callable[[], None]:
         """Report the person's keys, and perhaps their pointer, until the returned function is called.
 
@@ -328,7 +331,5 @@ class InputSink(Protocol):
     def begin_watch(self, suspect: Suspect, protect: bool) -> int: ...
 
     def end_watch(self, watch: int) -> Disturbance: ...
-
-    def late_notes(self) -> list[str]: ...
 
     def close(self) -> None: ...

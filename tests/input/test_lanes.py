@@ -8,6 +8,7 @@ import pytest
 from deskhand.input.lanes import Lanes
 from deskhand.model.calls import Call
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.notebook import Notebook
 from deskhand.model.timeline import Aim, KeyEvent, Timeline
 from deskhand.ports import Manner
 from tests.lab.desktop import until
@@ -47,7 +48,7 @@ class Channel:
 
 class Sink:
     def __init__(self):
-        self.channels = []
+        self.channels, self.notebook = [], Notebook()
 
     def open(self, aim, _):
         self.channels.append(channel := Channel(aim))

@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.input.demonstration import Ear
 from deskhand.input.journal import FileJournal
 from deskhand.input.lanes import Lanes
-from deskhand.input.pipe import Pipe
+from deskhand.input.pipe import UNASKED, Pipe
 from deskhand.model.calls import Call
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.timeline import Aim, Played, Timeline
@@ -24,6 +24,7 @@ class Host(Lanes):
         self._calls: dict[int, Call] = {}
         self._idle: list[queue.SimpleQueue[_Request]] = []
         self.heard = Ear(sink).heard
+        sink.notebook.ring = self._ring
 
     def serve(self) -> None:
         try:
@@ -68,8 +69,20 @@ class Host(Lanes):
         finally:
             self._calls.pop(number, None)
 
+    def _ring(self) -> None:
+        self._pipe.send(UNASKED, "news", None)
+
+    def late_notes(self, agent: str = "") -> list[str]:
+        notes = super().late_notes(agent)
+        # While a key is down the server should keep asking, which is how it finds out that we have stalled.
+        if self._sink.notebook or self._busy():
+            self._ring()
+        return notes
+
     def play(self, aim: Aim, timeline: Timeline, manner: Manner, call: Call) -> Played:
         try:
             return super().play(aim, timeline, manner, call)
         finally:
             self._journal.forget_the_past()
+            if self._busy():
+                self._ring()

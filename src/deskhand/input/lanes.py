@@ -1,7 +1,7 @@
 """Gives each timeline a lane, and answers for what is held on all of them."""
 
 import threading
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -32,7 +32,6 @@ def _held(grips: list[Grip], lease_s: float = 0) -> Held:
 class Lanes:
     def __init__(self, sink: InputSink) -> None:
         self._sink = sink
-        self._notes: deque[tuple[str, str]] = deque(maxlen=100)
         self._foreground = Lane(sink, self._note)
         self._lanes = [self._foreground]
         self._choosing = threading.Lock()
@@ -43,7 +42,7 @@ class Lanes:
         self._stopper = Stopper(sink, self._busy, self._stop_all, lambda note: self._note("", note))
 
     def _note(self, agent: str, note: str) -> None:
-        self._notes.append((agent, note))
+        self._sink.notebook.write(note, agent)
 
     def _busy(self) -> bool:
         return bool(self._jobs) or any(lane.occupied for lane in self._lanes)
@@ -124,11 +123,7 @@ class Lanes:
         self._foreground.give_back()
 
     def late_notes(self, agent: str = "") -> list[str]:
-        with self._choosing:
-            theirs = [note for note in tuple(self._notes) if note[0] in (agent, "")]
-            for note in theirs:
-                self._notes.remove(note)
-        return [text for _, text in theirs] + self._sink.late_notes()
+        return self._sink.notebook.take(agent)
 
     def statistics(self) -> dict[str, Any]:
         figures: dict[str, Any] = dict(self._counts)

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
+UNASKED = 0
+"""The number of a message that answers no request: the input process has late notes, or keys down."""
+
 
 class Pipe:
     """Pickle is safe here: both ends are this package, on pipes that nothing else holds."""

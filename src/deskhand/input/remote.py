@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
-from deskhand.input.pipe import Pipe
+from deskhand.input.pipe import UNASKED, Pipe
 from deskhand.model import limits
 from deskhand.model.calls import Call
 from deskhand.model.errors import Code, DeskhandError
@@ -55,7 +55,7 @@ class _Process:
         self.pipe = Pipe(self._process.stdout, self._process.stdin)
         self._waiting: dict[int, _Request] = {}
         self._asked = threading.Event()
-        self.alive, self.stalled = True, False
+        self.alive, self.stalled, self.has_news = True, False, False
         self.orders: object = None
         self._reader = threading.Thread(target=self._read, args=(ended,), name="input reader", daemon=True)
         self._reader.start()
@@ -85,7 +85,9 @@ class _Process:
 
     def _read(self, ended: Callable[[], None]) -> None:
         for number, kind, value in self.pipe.messages():
-            if request := self._waiting.get(number):
+            if number == UNASKED:
+                self.has_news = True
+            elif request := self._waiting.get(number):
                 request.hear(kind, value)
         try:
             self.pipe.close()
@@ -114,7 +116,7 @@ class RemoteInput:
         self._argv, self._environment, self._recover = argv, environment, recover
         self._process: _Process | None = None
         self._numbers = itertools.count(1)
-        self._lock = threading.Lock()
+        self._lock, self._fetching = threading.Lock(), threading.Lock()
         self._closed = False
         self._died = False
         self._orders: object = None
@@ -196,7 +198,12 @@ class RemoteInput:
         return self._ask_if_running(Disturbance(None, None), "end_watch", watch)
 
     def late_notes(self, agent: str = "") -> list[str]:
-        notes = self._ask_if_running(list[str](), "late_notes", agent)
+        """Every call ends with this, so the input process is woken only if it has said that it has news."""
+        notes: list[str] = []
+        with self._fetching:
+            if (process := self._process) and process.has_news:
+                process.has_news = False
+                notes = self._ask_if_running(notes, "late_notes", agent)
         died, self._died = self._died, False
         return [_DIED, *notes] if died else notes
 

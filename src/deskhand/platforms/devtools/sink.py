@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from deskhand.model.errors import DeskhandError, RouteUnavailable
 from deskhand.model.geometry import Point
 from deskhand.model.keys import key_label
+from deskhand.model.notebook import Notebook
 from deskhand.model.timeline import Aim, ButtonEvent, Heard, KeyEvent, MoveEvent, NudgeEvent, Timeline
 from deskhand.platforms.devtools import keys
 from deskhand.platforms.devtools.browsers import DevToolsBrowsers
@@ -46,7 +47,7 @@ def _only_clicks(timeline: Timeline) -> bool:
 
 class PageSink:
     def __init__(self, browsers: DevToolsBrowsers) -> None:
-        self._browsers = browsers
+        self._browsers, self.notebook = browsers, Notebook()
         self._stages: dict[int | None, Stage] = {}
 
     @contextmanager
@@ -116,9 +117,6 @@ class PageSink:
     def listen(self, hear: Callable[[Heard], None], pointer: bool) -> Callable[[], None]:
         """It is the system's own input process that hears the person's stop."""
         return lambda: None
-
-    def late_notes(self) -> list[str]:
-        return []
 
     def close(self) -> None:
         self._stages = {}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from deskhand.model.calls import Call
 from deskhand.model.errors import DeskhandError
+from deskhand.model.notebook import Notebook
 from deskhand.model.receipts import Disturbance
 from deskhand.model.timeline import Aim, Heard
 from deskhand.platforms.macos import activation, grants, quartz
@@ -25,7 +26,8 @@ class MacSink:
     def __init__(self, scale: Scale, layout: Layout, journal: Journal) -> None:
         self._shared, self._survey = (scale, layout, journal), Survey()
         self._person = Person(scale, layout)
-        self._watches = Watches(self._person, self._survey)
+        self.notebook = Notebook()
+        self._watches = Watches(self._person, self._survey, self.notebook)
 
     def listen(self, hear: Callable[[Heard], None], pointer: bool) -> Callable[[], None]:
         return self._person.listen(hear, pointer)
@@ -49,9 +51,6 @@ class MacSink:
 
     def end_watch(self, watch: int) -> Disturbance:
         return self._watches.end(watch)
-
-    def late_notes(self) -> list[str]:
-        return self._watches.late_notes()
 
     def close(self) -> None:
         """Each channel has undone its own changes."""

@@ -3,11 +3,11 @@
 import itertools
 import threading
 import time
-from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from deskhand.model.errors import DeskhandError
+from deskhand.model.notebook import Notebook
 from deskhand.model.receipts import Disturbance
 from deskhand.platforms.macos import activation, quartz
 from deskhand.platforms.macos.person import Person
@@ -41,11 +41,11 @@ class _Watch:
 
 
 class Watches:
-    def __init__(self, person: Person, survey: Survey) -> None:
+    def __init__(self, person: Person, survey: Survey, notebook: Notebook) -> None:
         self.person, self._survey = person, survey
         self._watches: dict[int, _Watch] = {}
         self._numbers = itertools.count(1)
-        self._late: deque[str] = deque(maxlen=20)
+        self._notebook = notebook
         self._lock = threading.RLock()
         self._sampling = False
 
@@ -103,7 +103,7 @@ class Watches:
                 note = "The app took the front, " + (
                     "and it was handed back." if back else "and has kept it."
                 )
-                (watch.notes if watch.ended is None else self._late).append(note)
+                (watch.notes.append if watch.ended is None else self._notebook.write)(note)
                 front = quartz.front_pid()
 
     def end(self, number: int) -> Disturbance:
@@ -132,6 +132,3 @@ class Watches:
             )
             changed = changed or None
         return Disturbance(moved, changed, tuple(watch.notes))
-
-    def late_notes(self) -> list[str]:
-        return [self._late.popleft() for _ in range(len(self._late))]

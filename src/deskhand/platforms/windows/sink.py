@@ -7,6 +7,7 @@ from functools import cached_property
 
 from deskhand.model.calls import Call
 from deskhand.model.errors import DeskhandError
+from deskhand.model.notebook import Notebook
 from deskhand.model.receipts import Disturbance
 from deskhand.model.timeline import Aim, Heard
 from deskhand.platforms.windows import foreground, handles, messages, processes, session
@@ -23,7 +24,8 @@ from deskhand.ports import Channel, Journal, Suspect
 class Win32Sink:
     def __init__(self, journal: Journal) -> None:
         self._changes, self._person = Changes(journal), Person()
-        self._watches = Watches(self._person)
+        self.notebook = Notebook()
+        self._watches = Watches(self._person, self.notebook)
         self._backlog: Counter[int | None] = Counter()
         self._clicked: dict[int, int] = {}
         self._exit = ExitStack()
@@ -60,9 +62,6 @@ class Win32Sink:
 
     def end_watch(self, watch: int) -> Disturbance:
         return self._watches.end(watch)
-
-    def late_notes(self) -> list[str]:
-        return self._watches.late_notes()
 
     def disable_window(self, window: int, disabled: bool) -> None:
         if disabled:

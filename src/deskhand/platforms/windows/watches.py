@@ -5,11 +5,11 @@ import math
 import queue
 import threading
 import time
-from collections import deque
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
+from deskhand.model.notebook import Notebook
 from deskhand.model.receipts import Disturbance
 from deskhand.platforms.windows import dpi, foreground, handles, processes, windows
 from deskhand.platforms.windows.native import constants as c
@@ -50,11 +50,11 @@ class _Watch:
 
 
 class Watches:
-    def __init__(self, person: Person) -> None:
+    def __init__(self, person: Person, notebook: Notebook) -> None:
         self._person = person
         self._watches: dict[int, _Watch] = {}
         self._numbers = itertools.count(1)
-        self._late: deque[str] = deque(maxlen=20)
+        self._notebook = notebook
         self._lock = threading.Condition()
         self._listening = ExitStack()
         self._front, self._pointer, self._sampled_at = 0, handles.pointer(), 0.0
@@ -95,9 +95,6 @@ class Watches:
                 return Disturbance(None, None)
             watch.until = time.monotonic() + _AFTERWARDS_S
             return Disturbance(watch.cursor_moved, watch.foreground_changed, tuple(watch.notes))
-
-    def late_notes(self) -> list[str]:
-        return [self._late.popleft() for _ in range(len(self._late))]
 
     def we_changed(self, pointer: bool) -> None:
         for watch in tuple(self._watches.values()):
@@ -144,9 +141,10 @@ class Watches:
         note = f"Window {thief} took the person's focus" + (
             "; it was handed back." if back else ", and keeps it."
         )
-        notes = watch.notes if watch.until == math.inf else self._late
-        if note not in notes:
-            notes.append(note)
+        if watch.until != math.inf:
+            self._notebook.write(note)
+        elif note not in watch.notes:
+            watch.notes.append(note)
 
     @dpi.physical()
     def _run(self) -> None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, suppress
 
 from deskhand.model.calls import Call
 from deskhand.model.errors import DeskhandError
+from deskhand.model.notebook import Notebook
 from deskhand.model.receipts import Disturbance
 from deskhand.model.timeline import Aim, Heard
 from deskhand.platforms.x11 import ping
@@ -34,7 +35,8 @@ class X11Sink:
         self._display = display
         self._changes = Changes(display, journal)
         self._person = None if private else Person(self._changes)
-        self._watches = self._person and Watches(self._changes, self._person)
+        self.notebook = Notebook()
+        self._watches = self._person and Watches(self._changes, self._person, self.notebook)
         self._seats: list[Seat] = []
         self._listenings: list[ExitStack] = []
         self._lock = threading.Lock()
@@ -88,9 +90,6 @@ class X11Sink:
 
     def end_watch(self, watch: int) -> Disturbance:
         return self._watches.end(watch) if self._watches else Disturbance()
-
-    def late_notes(self) -> list[str]:
-        return self._watches.late_notes() if self._watches else []
 
     def close(self) -> None:
         with suppress(DeskhandError):

@@ -3,12 +3,11 @@
 import itertools
 import threading
 import time
-from collections import deque
-from collections.abc import MutableSequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from deskhand.model.errors import DeskhandError
+from deskhand.model.notebook import Notebook
 from deskhand.model.receipts import Disturbance
 from deskhand.platforms.x11 import ewmh
 from deskhand.platforms.x11 import protocol as x
@@ -34,12 +33,12 @@ class _Watch:
 
 
 class Watches:
-    def __init__(self, changes: Changes, person: Person) -> None:
+    def __init__(self, changes: Changes, person: Person, notebook: Notebook) -> None:
         self._changes, self._display, self._person = changes, changes.display, person
         self._guard = FocusGuard(changes, person, self._report)
         self._watches: dict[int, _Watch] = {}
         self._numbers = itertools.count(1)
-        self._late: deque[str] = deque(maxlen=20)
+        self._notebook = notebook
         self._lock = threading.Condition()
         self._listening = ExitStack()
         self._pointer = self._display.pointer().at
@@ -77,9 +76,6 @@ class Watches:
         window = suspect.window_id
         return bool(window and self._keyboard_grabbed() and ewmh.popups(self._display, window))
 
-    def late_notes(self) -> list[str]:
-        return [self._late.popleft() for _ in range(len(self._late))]
-
     def we_moved_the_pointer(self) -> None:
         for watch in tuple(self._watches.values()):
             watch.cursor_moved = watch.cursor_moved or not watch.protect
@@ -92,10 +88,10 @@ class Watches:
         watches = [watch for watch in self._watches.values() if watch.suspect == suspect]
         for watch in watches:
             watch.foreground_changed = watch.foreground_changed or focus_changed
-        lists: list[MutableSequence[str]] = [watch.notes for watch in watches]
-        for notes in lists or [self._late]:
-            if note and note not in notes:
-                notes.append(note)
+            if note and note not in watch.notes:
+                watch.notes.append(note)
+        if note and not watches:
+            self._notebook.write(note)
 
     def _sample(self) -> None:
         """A move with no device event behind it is a warp. It is the app's if it ends on the app's window."""
