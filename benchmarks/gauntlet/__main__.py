@@ -26,17 +26,17 @@ _PEER_MODES = {
     "cua-escalating": ("background", "foreground"),
     "cua-alone": ("foreground",),
 }
-DRIVERS = ("deskhand", *_PEER_MODES)
+DRIVERS = ("deskhand", "deskhand-alone", *_PEER_MODES)
 
 
 def run(driver: str, names: list[str], manager: str, output: Path) -> None:
     """One desktop and one server for all the tasks, as in a day's work."""
     with contextlib.ExitStack() as stack:
         lab = stack.enter_context(contextlib.closing(Lab(manager)))
-        person = None if driver == "cua-alone" else stack.enter_context(contextlib.closing(Person(lab)))
+        person = None if driver.endswith("-alone") else stack.enter_context(contextlib.closing(Person(lab)))
         ours = stack.enter_context(Agent(lab.env))
         hands: Callable[[Path], Hands] = partial(Deskhand, lab, ours)
-        if driver != "deskhand":
+        if driver in _PEER_MODES:
             theirs = stack.enter_context(peer(lab))
             hands = partial(CuaDriver, lab, theirs, eyes=ours, modes=_PEER_MODES[driver])
         for name in names:
@@ -70,7 +70,11 @@ def main() -> int:
             run(driver, left, options.manager, options.output)
     results = {driver: found for driver in DRIVERS if (found := read_results(options.output / driver))}
     print(table(names, results))
-    missed = shortfalls([each for name, each in results.get("deskhand", {}).items() if name in names])
+    missed = [
+        line
+        for driver in results.keys() - _PEER_MODES.keys()
+        for line in shortfalls([each for name, each in results[driver].items() if name in names])
+    ]
     print(*missed, sep="\n", file=sys.stderr)
     return bool(missed)
 

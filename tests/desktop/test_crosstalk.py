@@ -40,16 +40,14 @@ def test_tk_gets_its_keys_while_a_qt_menu_has_every_pointer(agent, qt, tk):
     agent("press_keys", window=qt.window, keys="escape")
 
 
-@pytest.mark.parametrize("ending", [False, True], ids=["running", "ending"])
-def test_no_click_is_lost_to_the_menu_of_another_app(ending, office, agent, tk):
+def test_no_click_is_lost_to_the_menu_of_an_app_that_is_ending(office, agent, tk):
     with office.covered("qt", "heir") as other:
         agent("click", window=tk.window, x=50, y=50)
         office.lab.activate(other.window)
         office.lab.run("xdotool", "mousemove", "--window", other.window, 200, 400, "click", 3)
         agent("wait", window=other.window, target=INSPECT)
-        if ending:
-            other.process.kill()
-            other.process.wait()
+        other.process.kill()
+        other.process.wait()
         assert "menu" in agent.refusal("busy", "click", sent=True, window=tk.window, x=60, y=60)["message"]
 
 

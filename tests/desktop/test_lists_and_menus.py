@@ -59,6 +59,7 @@ def test_a_page_opens_details_and_its_context_menu(office, agent, person):
         )
         app.expect("details", True)
         agent("type_text", window=app.window, target="text=Notes", text="all of it")
+        app.expect("text", "all of it")
         agent("element_action", window=app.window, target="text=Notes", action="menu", value="Select all")
         app.expect("selection", "all of it")
 

@@ -4,23 +4,20 @@ Three lines of defence: ask the window manager not to focus a new window; catch 
 that reaches one all the same; and hand the focus straight back, then replay the caught key.
 """
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from deskhand.platforms.x11 import ewmh, processes
+from deskhand.platforms.x11 import ewmh
 from deskhand.platforms.x11 import protocol as x
+from deskhand.platforms.x11.blame import Blame
 from deskhand.platforms.x11.changes import Changes
 from deskhand.platforms.x11.key_trap import KeyTrap
 from deskhand.platforms.x11.person import Person
 from deskhand.platforms.x11.sentry import Sentry
 from deskhand.ports import Suspect
 
-# A click or Alt+Tab this recent explains a change of focus.
-_PERSONS_DOING_S = 0.7
-_AGENTS_DOING_S = 2.0
 _MOST_RESTACKS = 8
 
 
@@ -67,7 +64,7 @@ class FocusGuard:
         self._known: set[int] = set()
         self._trap = KeyTrap(changes)
         self._muted: set[int] = set()
-        self._requested = self._borrowed = (0, 0.0)
+        self._blame = Blame(self._display, person)
         self._accepted_at = 0.0
         self._sentry, self._alert = Sentry(self._display, self._created), ExitStack()
         self._guarded: tuple[Suspect, ...] = ()
@@ -130,7 +127,8 @@ class FocusGuard:
         self._listen_to(self._theirs, 0)
         self._listen_to(window, x.FOCUS_CHANGE)
         self._theirs, self._focus, self._order = window, self._display.focus(), ewmh.stacking(self._display)
-        self._strays, self._borrowed, self._accepted_at = None, (0, 0.0), time.monotonic()
+        self._strays, self._accepted_at = None, time.monotonic()
+        self._blame.forget_borrowing()
         if window in self._trap.windows:
             self._trap.clear()
         self._brief_sentry()
@@ -142,21 +140,8 @@ class FocusGuard:
         return case.protect and self._display.viewable(self._theirs) and not inside
 
     def _case_of(self, window: int) -> Case | None:
-        display = self._display
-        pid = display.pid(window)
-        line = processes.ancestors(pid)
-        for case in reversed(self.cases.values()):  # the latest action is the likeliest cause
-            suspect = case.suspect
-            if suspect.program:
-                process = processes.stat(pid)
-                leader = process and processes.stat(process.session)
-                launched = leader and leader.parent == os.getppid()
-                fits = launched or processes.runs(pid, suspect.program, ewmh.classes(display, window))
-            else:
-                fits = suspect.pid in line
-            if fits:
-                return case
-        return None
+        suspect = self._blame.suspect_of(window, [*reversed(self.cases)])  # the latest is the likeliest
+        return self.cases[suspect] if suspect else None
 
     def hear(self, event: bytes) -> None:
         display, kind, words = self._display, x.kind(event), x.words(event)
@@ -178,10 +163,7 @@ class FocusGuard:
         elif kind == x.MAP_NOTIFY and event[12]:
             self._tuck(words[1])
         elif kind == x.CLIENT_MESSAGE and words[1] == display.atom("_NET_ACTIVE_WINDOW"):
-            if words[6] == ewmh.OUR_MARK:
-                self._borrowed = (words[0], time.monotonic())
-            elif words[2] == x.PAGER:
-                self._requested = (words[0], time.monotonic())
+            self._blame.hear_request(words)
         elif kind == x.PROPERTY_NOTIFY and words[1] == display.atom("_NET_ACTIVE_WINDOW"):
             if active := display.active_window():
                 self._judge(active)
@@ -247,28 +229,15 @@ class FocusGuard:
             self._report(suspect, True, _astray(1, caught_in))
 
     def _persons_doing(self, window: int) -> bool:
-        now = time.monotonic()
-        if self._requested[0] == window and now - self._requested[1] < _PERSONS_DOING_S:
+        if self._blame.requested(window):
             return True
         if window in self._known:
-            pointed = now - self._person.moved_at < _PERSONS_DOING_S and self._points_at(window)
-            return pointed or now - self._person.switched_at < _PERSONS_DOING_S
+            order = self._order
+            above = order[order.index(window) + 1 :] if window in order else [self._theirs]
+            return self._blame.switched_to(window, above)
         return self._theirs in ewmh.owners(self._display, window)[:1] and not any(
             case.suspect.window_id == self._theirs for case in self.cases.values()
         )
-
-    def _points_at(self, window: int) -> bool:
-        """For a focus that follows the mouse. It does not go to a window that was covered there."""
-        display, order, pointer = self._display, self._order, self._display.pointer()
-        above = order[order.index(window) + 1 :] if window in order else [self._theirs]
-        return pointer.over == display.top_level(window) and not any(
-            display.viewable(each) and display.rect(display.top_level(each)).contains(pointer.at)
-            for each in above
-        )
-
-    def _agents_doing(self, window: int) -> bool:
-        """An agent of another server has openly taken the foreground."""
-        return self._borrowed[0] == window and time.monotonic() - self._borrowed[1] < _AGENTS_DOING_S
 
     def _judge(self, window: int) -> None:
         if window in (0, self._theirs):
@@ -279,7 +248,7 @@ class FocusGuard:
             self._changes.xinput.XISetFocus(x.POINTER_ROOT, 0, keyboard)
         if not self._persons_doing(window):
             case = self._case_of(window)
-            if case and self._guards(case) and not self._agents_doing(window):
+            if case and self._guards(case) and not self._blame.borrowed(window):
                 self._hand_back()
                 if self._strays:
                     self._strays.thief = case.suspect, window
@@ -311,7 +280,7 @@ class FocusGuard:
         for window in order[order.index(self._theirs) + 1 :]:
             if window in before[before.index(self._theirs) :]:
                 continue
-            if self._persons_doing(window) or self._agents_doing(window):
+            if self._persons_doing(window) or self._blame.borrowed(window):
                 continue
             case = self._case_of(window)
             if case and self._guards(case) and case.restacks < _MOST_RESTACKS:

@@ -1,0 +1,70 @@
+"""Tells who is behind a window that has come forward: the person, an agent openly, or a suspect's app."""
+
+import os
+import time
+
+from deskhand.platforms.x11 import ewmh, processes
+from deskhand.platforms.x11 import protocol as x
+from deskhand.platforms.x11.display import Display
+from deskhand.platforms.x11.person import Person
+from deskhand.ports import Suspect
+
+# A click or Alt+Tab this recent explains a change of focus.
+_PERSONS_DOING_S = 0.7
+_AGENTS_DOING_S = 2.0
+
+
+def _recent(moment: float, seconds: float = _PERSONS_DOING_S) -> bool:
+    return time.monotonic() - moment < seconds
+
+
+class Blame:
+    def __init__(self, display: Display, person: Person) -> None:
+        self._display, self._person = display, person
+        self._requested = self._borrowed = (0, 0.0)
+
+    def hear_request(self, words: tuple[int, ...]) -> None:
+        """Of a _NET_ACTIVE_WINDOW message."""
+        if words[6] == ewmh.OUR_MARK:
+            self._borrowed = (words[0], time.monotonic())
+        elif words[2] == x.PAGER:
+            self._requested = (words[0], time.monotonic())
+
+    def forget_borrowing(self) -> None:
+        self._borrowed = (0, 0.0)
+
+    def borrowed(self, window: int) -> bool:
+        """An agent of another server has openly taken the foreground."""
+        return self._borrowed[0] == window and _recent(self._borrowed[1], _AGENTS_DOING_S)
+
+    def requested(self, window: int) -> bool:
+        """The person has chosen it in a task bar or a pager."""
+        return self._requested[0] == window and _recent(self._requested[1])
+
+    def switched_to(self, window: int, above: list[int]) -> bool:
+        """By a click or key, or where the focus follows the mouse. `above` is what covered it."""
+        display, person = self._display, self._person
+        if _recent(person.switched_at):
+            return True
+        if not _recent(person.moved_at):
+            return False
+        pointer = display.pointer()
+        return pointer.over == display.top_level(window) and not any(
+            display.viewable(each) and display.rect(display.top_level(each)).contains(pointer.at)
+            for each in above
+        )
+
+    def suspect_of(self, window: int, suspects: list[Suspect]) -> Suspect | None:
+        """The first whose app the window belongs to."""
+        pid = self._display.pid(window)
+        line = processes.ancestors(pid)
+        for suspect in suspects:
+            if self._launched(window, pid, suspect.program) if suspect.program else suspect.pid in line:
+                return suspect
+        return None
+
+    def _launched(self, window: int, pid: int, program: str) -> bool:
+        process = processes.stat(pid)
+        leader = process and processes.stat(process.session)
+        by_our_server = leader is not None and leader.parent == os.getppid()
+        return by_our_server or processes.runs(pid, program, ewmh.classes(self._display, window))
