@@ -46,15 +46,14 @@ class Stance:
             self._devices = [changes.record("client_pointer", window, self._pointer)]
         # Otherwise the menus of GTK 4 and Qt grab the person's keyboard. Another agent may have been here.
         changes.xinput.XISetClientPointer(window, self._pointer)
-        behind = display.active_window() != window
-        if behind or self.toolkit in ("tk", "qt"):
-            # Otherwise Qt raises itself, and no toolkit says which of its widgets has the focus.
-            self._focus = [changes.record("sent_focus", window)]
-            display.send(window, x.focus_event(window, True))
-            # Qt acts on that only after the events that came with it, and at a press would ask for the focus.
-            if self.toolkit == "qt":
-                ping.drain(display, window, self._pid, f"Window {window}")
-        if behind and self.toolkit in ("qt", "chromium") and not self._loosening:
+        # Otherwise Qt raises itself, and no toolkit says which of its widgets has the focus. A window that
+        # really has it is told too: an app has one idea of its focus, which our keyboard's events also end.
+        self._focus = [changes.record("sent_focus", window)]
+        display.send(window, x.focus_event(window, True))
+        # Qt acts on that only after the events that came with it, and at a press would ask for the focus.
+        if self.toolkit == "qt":
+            ping.drain(display, window, self._pid, f"Window {window}")
+        if self.toolkit in ("qt", "chromium") and not self._loosening and display.active_window() != window:
             self._loosening = ExitStack()
             self._loosening.enter_context(Loosener(changes, window).at_work())
         display.sync()
@@ -83,13 +82,13 @@ class Stance:
         if self._loosening:
             self._loosening.close()
             self._loosening = None
-        if self._devices and self.toolkit == "qt":
+        if self._devices:
             self._remind_of_real_focus()
         self._changes.undo(self._devices)
         self._devices = []
 
     def _remind_of_real_focus(self) -> None:
-        """A popup that had our keyboard left Qt without a focus, and so without the person's shortcuts."""
+        """Or the person's own window could be left with no caret, and in Qt with no shortcuts."""
         display = self._changes.display
         if display.same_client(active := display.active_window(), self._window):
             display.send(active, x.focus_event(active, True))
