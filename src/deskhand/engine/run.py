@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from deskhand.engine.browser_search import sole_control
@@ -21,15 +22,19 @@ from deskhand.input.score import Score
 from deskhand.model import limits
 from deskhand.model.actions import Action, Pointed
 from deskhand.model.calls import Call
+from deskhand.model.deadline import Deadline
 from deskhand.model.elements import MENU_ITEMS, Element, cell_address
 from deskhand.model.errors import Code, DeskhandError, RouteUnavailable
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Chord
+from deskhand.model.polling import soon
 from deskhand.model.receipts import Effect
-from deskhand.model.timeline import Button
+from deskhand.model.timeline import Button, KeyEvent, Played, Timeline
 from deskhand.model.windows import WindowInfo
 
 _WINDOWS_QUIET_S, _WINDOWS_TIMEOUT_S = 0.08, 0.8
+# GTK takes 250 ms, and meanwhile swallows the keys that are meant for the app's other windows.
+_LATE_BUTTON_S = 0.4
 _MOST_WHEEL_TURNS = 10
 READ_BACK_S = 0.8
 _CHOICES = MENU_ITEMS | {"option"}
@@ -38,6 +43,11 @@ _CHOICES = MENU_ITEMS | {"option"}
 def in_popup(tree: Tree, element: Element) -> bool:
     popups = [other.bounds for other in tree.attached if other.kind == "popup"]
     return any(element.visible and popup.contains(element.visible.centre) for popup in popups)
+
+
+def _ends_with_enter(timeline: Timeline) -> bool:
+    last = timeline.events[-1] if timeline.events else None
+    return isinstance(last, KeyEvent) and last.key in ("Return", "KP_Enter")
 
 
 class Outcome(NamedTuple):
@@ -70,6 +80,7 @@ class Run(Delivery):
         super().__init__(scene, action, call, trail, oversight)
         self.targets = targets
         self._windows_changed = 0.0
+        self._answered: WindowInfo | None = None
 
     def look_up(self, *selectors: str | None) -> WindowInfo | None:
         action = self.action
@@ -221,11 +232,26 @@ class Run(Delivery):
         finally:
             self.call = call
 
+    def play(self, window: WindowInfo | None, route: Route, timeline: Timeline, **manner: Any) -> Played:
+        played = super().play(window, route, timeline, **manner)
+        if window and window.kind == "dialog" and _ends_with_enter(timeline):
+            self._answered = window
+        return played
+
+    def _wait_for_answer(self, dialog: WindowInfo) -> None:
+        windows = self.platform.windows
+        if windows.toolkit(dialog) in self.scene.table.late_buttons:
+            closes = partial(soon, lambda: not (now := windows.get(dialog.id)) or now.hidden)
+            Deadline(dialog.pid, _LATE_BUTTON_S).meets(closes)
+
     def note_window_change(self) -> None:
         self._windows_changed = time.monotonic()
 
     def wait_for_windows(self) -> None:
         """If windows have begun to open or close, let them finish, so that the receipt can name them."""
+        if dialog := self._answered:
+            self._answered = None
+            self._wait_for_answer(dialog)
         deadline = time.monotonic() + _WINDOWS_TIMEOUT_S
         while (left := min(self._windows_changed + _WINDOWS_QUIET_S, deadline) - time.monotonic()) > 0:
             self.call.sleep(left)

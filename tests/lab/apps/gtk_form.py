@@ -65,8 +65,9 @@ def entry(name, secret=False):
 
 def open_dialog():
     dialog = Gtk.Dialog(title="Question", transient_for=window, modal=True)
-    add(dialog.get_content_area(), entry("Answer"))
-    dialog.add_button("Accept", 1)
+    add(dialog.get_content_area(), answer := entry("Answer"))
+    accept = dialog.add_button("Accept", 1)
+    answer.connect("activate", lambda _: accept.activate())
     dialog.connect("response", lambda _, response: (note("response", response), dialog.destroy()))
     show(dialog)
     if not FOUR:

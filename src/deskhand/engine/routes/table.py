@@ -47,6 +47,8 @@ class Table(NamedTuple):
     """Toolkits for whose tree a launch does not wait."""
     dormant: tuple[str, ...] = ()
     """Toolkits that stop updating their tree when covered, until they are made to paint."""
+    late_buttons: tuple[str, ...] = ()
+    """Toolkits whose dialogs show a button as pressed for a moment after Enter, and only then act."""
     refusals: tuple[tuple[str, str], ...] = ()
     """A toolkit, and why it has no background route, where there is more to say than that none is known."""
 

@@ -40,4 +40,9 @@ _ROWS = (
     Row(ANY, ANY, ANY, "invoke", (ACTION,)),
     Row(IN_BACKGROUND, ANY, ANY, "text", (EDIT,)),
 )
-TABLE = Table(_ROWS, treeless=("gtk2", "tk", "xterm", "athena", "unknown"), dormant=("chromium",))
+TABLE = Table(
+    _ROWS,
+    treeless=("gtk2", "tk", "xterm", "athena", "unknown"),
+    dormant=("chromium",),
+    late_buttons=("gtk2", "gtk3", "gtk4", "libreoffice", "chromium"),  # the last two have GTK's dialogs
+)
