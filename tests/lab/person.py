@@ -101,8 +101,8 @@ class Person:
 
         def press():
             code, letter = next(letters)
-            self.key(code, True)
-            self.key(code, False)
+            self._xtest.FakeInput(2, code, 0, 0, 0, 0, 0)
+            self.key(code, False)  # in one write: a grabbed server would hold this back, and the key repeat
             typed.append(letter)
 
         with self._repeating(press, gap):
