@@ -27,7 +27,8 @@ def selftest(env, *options):
 def test_every_check_passes_and_nothing_is_left_behind(lab):
     done = selftest(lab.env, "--json")
     report = json.loads(done.stdout)
-    assert [check for check in report["checks"] if check["state"] != "passed"] == []
+    failed = [check for check in report["checks"] if check["state"] != "passed"]
+    assert not failed, json.dumps(failed, indent=1)
     assert [check["name"] for check in report["checks"]] == [check.name for check in CHECKS]
     assert (done.returncode, report["ok"], report["platform"], report["private"]) == (0, True, "x11", False)
     assert lab.down() == []

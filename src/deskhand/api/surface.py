@@ -10,9 +10,7 @@ from deskhand.api.hands import Hands, Options
 from deskhand.engine.analysis import AppKind, analyze
 from deskhand.engine.comparing import Comparison, compare
 from deskhand.model import actions
-from deskhand.model.actions import (
-    Step,
-)
+from deskhand.model.actions import Step
 from deskhand.model.geometry import Rect
 from deskhand.model.receipts import Picture, Receipt
 from deskhand.model.selectors import Source

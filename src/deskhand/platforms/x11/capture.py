@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import xcffib.composite
 import xcffib.damage
 
+from deskhand.model.deadline import Deadline
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.windows import WindowInfo
@@ -63,13 +64,13 @@ class X11Capture:
             return
         with _as_closed(window):
             covered = self._covered(window)
-            paints: list[float] = []
-            with self.watch(window, lambda: paints.append(time.monotonic())):
+            painted = threading.Event()
+            with self.watch(window, painted.set):
                 # The server fills in the background at once. It is the app's painting that we wait for.
                 with self._lock, self._display.alone():
                     self._redirect(window.id)
                     self._display.catch_up()
-                    paints.clear()
+                    painted.clear()
                 if covered:
                     ping.drain(
                         self._display,
@@ -77,7 +78,7 @@ class X11Capture:
                         window.pid,
                         window.label,
                     )
-                    _wait_for_paint(paints, _FIRST_PAINT_S)
+                    _wait_for_paint(painted, _FIRST_PAINT_S, window.pid)
         self._painted[window.id] = True
 
     def _redirect(self, window: int) -> None:
@@ -137,10 +138,10 @@ class X11Capture:
     @contextmanager
     def uncovering(self) -> Iterator[None]:
         """Ends once what the block laid bare is painted. Until then the screen shows what covered it."""
-        paints: list[float] = []
-        with self.watch(None, lambda: paints.append(time.monotonic())):
+        painted = threading.Event()
+        with self.watch(None, painted.set):
             yield
-            _wait_for_paint(paints, _REPAINT_S)
+            _wait_for_paint(painted, _REPAINT_S)
 
     def desktop(self) -> "Image":
         return self._readout.read(self._display.root, self._display.rect(self._display.root))
@@ -164,13 +165,14 @@ class X11Capture:
             display.flush()
 
 
-def _wait_for_paint(paints: list[float], timeout_s: float) -> None:
-    answered = time.monotonic()
-    while (now := time.monotonic()) < answered + timeout_s:
-        left = max(paints[-1], answered) + _QUIET_S - now if paints else _QUIET_S / 4
-        if left <= 0:
-            return
-        time.sleep(left)
+def _wait_for_paint(painted: threading.Event, timeout_s: float, pid: int = 0) -> None:
+    """Until painting has begun and paused. A pause in which the app had no core does not count."""
+    if not Deadline(pid, timeout_s).meets(painted.wait):
+        return
+    end = time.monotonic() + timeout_s
+    while painted.is_set() and time.monotonic() < end:
+        painted.clear()
+        Deadline(pid, _QUIET_S).meets(painted.wait)
 
 
 @contextmanager
