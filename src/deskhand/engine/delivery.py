@@ -19,10 +19,10 @@ from deskhand.input.pace import Human, Instant
 from deskhand.input.score import Score
 from deskhand.model.actions import Action
 from deskhand.model.calls import Call
-from deskhand.model.errors import Code, DeskhandError, RouteUnavailable
+from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, off_screen
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.keys import Chord
-from deskhand.model.timeline import Aim, Played, Timeline
+from deskhand.model.timeline import Aim, MoveEvent, Played, Timeline
 from deskhand.model.windows import WindowInfo
 from deskhand.ports import Manner
 
@@ -109,7 +109,7 @@ class Delivery:
 
     def deliver(self, window: WindowInfo | None, gesture: Gesture, ways: Mapping[Means, Way]) -> Route:
         """The next route is tried only after one that sent nothing; otherwise a click could arrive twice."""
-        reasons = []
+        refusals = []
         for route in self.routes(window, gesture, *ways):
             self.call.check()
             try:
@@ -117,15 +117,16 @@ class Delivery:
             except RouteUnavailable as refusal:
                 if refusal.input_sent:
                     raise
-                reasons.append(refusal.message)
+                refusals.append(refusal)
             else:
                 self.used.append(route)
                 self.sent = True
                 self.route = route.name
                 return route
-        raise self._refusal(
-            window, list(dict.fromkeys(reasons)) or [why_not(self.situation(window), gesture)]
-        )
+        if any(each.code is Code.OUTSIDE_WINDOW for each in refusals):  # the foreground would not help
+            raise off_screen()
+        reasons = list(dict.fromkeys(each.message for each in refusals))
+        raise self._refusal(window, reasons or [why_not(self.situation(window), gesture)])
 
     def score(self, window: WindowInfo | None) -> Score:
         return Score(self.pace, self.area(window), self.pointer(window))
@@ -156,6 +157,9 @@ class Delivery:
     def play(self, window: WindowInfo | None, route: Route, timeline: Timeline, **manner: Any) -> Played:
         settings, hands = self.settings, self.platform.input
         self.clear(window, route, timeline)
+        named = (event.to for event in timeline.events if isinstance(event, MoveEvent) and event.corner)
+        if not route.background and not all(map(self.desktop.shows, named)):
+            raise off_screen()  # the pointer would stop at the edge, and press what is there
         if route.background and window:
             self.platform.capture.expose(window)  # covered Chromium stops drawing frames, and then scrolling
         borrow = not route.background and self.view is not None and not self.desktop.private

@@ -52,7 +52,7 @@ class Points:
             )
         if window:
             self._refuse_if_blocked(window, "That point")
-        elif not any(monitor.bounds.contains(point) for monitor in self._platform.windows.desktop().monitors):
+        elif not self._scene.desktop().shows(point):
             raise DeskhandError(
                 Code.OUTSIDE_WINDOW, f"({x:g}, {y:g}) is on no monitor.", "Call list_windows."
             )

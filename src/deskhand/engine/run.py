@@ -210,17 +210,24 @@ class Run(Delivery):
         browsers, window, element = self.platform.browsers, target.window, target.element
         if browsers and window and element and browsers.owns(element.key):
             return browsers.aim(window, element.key, self.settings.target_timeout_ms / 1000, self.call)
-        if target.point or not target.element:
-            return target.point
+        if target.point or not element:
+            return target.point and self._on_screen(target.point, element)
         try:
-            element = self.reveal(target)
+            revealed = self.reveal(target)
         except DeskhandError as error:
             if error.code not in (Code.BACKGROUND_UNAVAILABLE, Code.UNSUPPORTED_ACTION):
                 raise
-            element = None
-        if not (point := element and aim_point(element)):
-            raise RouteUnavailable.because(f"The {target.element.label} cannot be brought into view.")
-        return point
+            revealed = None
+        if not (point := revealed and aim_point(revealed)):
+            raise RouteUnavailable.because(f"The {element.label} cannot be brought into view.")
+        return self._on_screen(point, revealed)
+
+    def _on_screen(self, point: Point, element: Element | None) -> Point:
+        """An element that the edge of the screen cuts is aimed at where it shows."""
+        if self.desktop.shows(point) or not (element and element.visible):
+            return point
+        parts = (element.visible.intersection(monitor.bounds) for monitor in self.desktop.monitors)
+        return next((part.centre for part in parts if part), point)
 
     @contextmanager
     def regardless(self) -> Iterator[None]:

@@ -141,6 +141,14 @@ def unknown_name(what: str, word: object, choices: Iterable[str]) -> DeskhandErr
     return invalid(f"Unknown {what} {brief(word)}; the nearest is {nearest(str(word), known)[0]!r}.", hint)
 
 
+def off_screen() -> RouteUnavailable:
+    return RouteUnavailable(
+        Code.OUTSIDE_WINDOW,
+        "That part of the window lies off the screen, where no pointer can go.",
+        "Move or resize the window with manage_window.",
+    )
+
+
 def menu_closed() -> DeskhandError:
     return DeskhandError(
         Code.STALE_REF,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from deskhand.model.geometry import Rect
+from deskhand.model.geometry import Point, Rect
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,9 @@ class DesktopInfo:
     private: bool = False
     note: str = ""
     """What an agent must know about what it can reach here."""
+
+    def shows(self, point: Point) -> bool:
+        return any(monitor.bounds.contains(point) for monitor in self.monitors)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from itertools import pairwise
 
-from deskhand.model.errors import RouteUnavailable, menu_closed
+from deskhand.model.errors import RouteUnavailable, menu_closed, off_screen
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.timeline import ButtonEvent, KeyEvent, MoveEvent, NudgeEvent, Timeline
 from deskhand.platforms.x11 import grabs
@@ -45,7 +45,7 @@ class SeatChannel(X11Channel):
             raise window_gone(self._window)
         surfaces = self._reach.surfaces()
         if not surfaces:
-            raise RouteUnavailable.because("The window lies off the screen, where no pointer can go.")
+            raise off_screen()
         first = next((event for event in timeline.events if not isinstance(event, KeyEvent)), None)
         if first:
             wishes = [first.to if isinstance(first, MoveEvent) else start, seat.at, surfaces[0].centre]
@@ -75,6 +75,10 @@ class SeatChannel(X11Channel):
                 at = event.to if isinstance(event, MoveEvent) else Point(at.x + event.dx, at.y + event.dy)
                 on_the_way = isinstance(event, MoveEvent) and not event.corner
                 if not on_the_way and not any(area.contains(at) for area in surfaces):
+                    if isinstance(event, MoveEvent) and not self._display.rect(self._display.root).contains(
+                        at
+                    ):
+                        raise off_screen()
                     raise RouteUnavailable.because(
                         "The pointer would leave the window or the screen, which a background pointer cannot."
                     )
