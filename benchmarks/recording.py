@@ -10,7 +10,6 @@ from pathlib import Path
 from benchmarks.bench import Row, medians_ms
 from tests.lab.agent import Agent
 from tests.lab.desktop import Lab, until
-from tests.recording.means import place
 
 _REPLAYS = 50
 _LONG = """
@@ -90,9 +89,7 @@ def replays(lab: Lab) -> Iterator[Row]:
             lab.stop(process)
             process, window = _editor(lab, agent, f"{number}.txt")
             width, height = chance.randint(560, 1000), chance.randint(300, 700)
-            place(
-                lab, window, chance.randint(0, 1270 - width), chance.randint(0, 770 - height), width, height
-            )
+            lab.place(window, chance.randint(0, 1270 - width), chance.randint(0, 770 - height), width, height)
             result = agent.raw("replay", name="task")
             if result.is_error or not _arrives(lab.folder / f"{number}.txt"):
                 wrong += 1

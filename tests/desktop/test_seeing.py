@@ -9,7 +9,7 @@ import pytest
 from deskhand.perception.outline import estimate_tokens
 from tests.lab.agent import Agent, box_of, parsed
 from tests.lab.desktop import Lab, eventually, until
-from tests.lab.fixtures import App
+from tests.lab.fixtures import READY, App
 from tests.lab.office import COVER, MARKER, PAD
 
 SCALED = {
@@ -221,3 +221,15 @@ def test_more_windows_than_stay_redirected_are_captured_though_their_ids_are_reu
     for _ in range(18):
         with office.covered("xterm") as app:
             assert box_of(agent.picture(window=app.window), COVER) is None
+
+
+def test_a_picker_with_no_tree_is_not_given_that_of_a_browser_in_the_same_place(office, lab, agent):
+    page = "<title>TITLE</title><input type=file aria-label=Receipt>" + READY
+    with office.covered("chromium", page=page) as app:
+        agent("wait", window=app.window, target="role=button[name^=Receipt]", timeout_ms=30_000)
+        agent("click", window=app.window, target="role=button[name^=Receipt]")
+        picker = lab.window("Open File")
+        for window in (app.window, picker):
+            lab.place(window, 50, 50, 900, 600)
+        eventually(lambda: agent.one(app.window, "role=window")["bounds"]["width"], 900)
+        agent.refusal("no_tree", "snapshot", window=picker, source="tree")

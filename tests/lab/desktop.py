@@ -150,6 +150,14 @@ class Lab:
         names = ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
         return tuple(int(re.search(rf"{name}:\s+(-?\d+)", facts)[1]) for name in names)
 
+    def place(self, window, x, y, width, height):
+        def placed():
+            """Asked for each time: an app that is still starting may set a size of its own."""
+            self.run("xdotool", "windowmove", window, x, y, "windowsize", window, width, height)
+            return self.bounds(window)[2:] == (width, height)
+
+        until(placed, "the window's new size")
+
     def activate(self, window):
         def activated():
             self.run("xdotool", "windowactivate", window)

@@ -3,14 +3,13 @@ import psutil
 from deskhand.profiles.indexed import trees
 from tests.lab.desktop import until
 from tests.profiles.witness import heard, hits_marker, index_of, marker, place
-from tests.recording.means import place as resize
 
 OPTIONS = ("--profile", "trope")
 
 
 def test_trope_has_its_own_defaults_and_spellings(agent, lab, covered):
     at = place(covered)
-    resize(lab, covered.window, 0, 20, 1200, 700)
+    lab.place(covered.window, 0, 20, 1200, 700)
     picture = agent.raw("get_window_state", **at).content[1]
     assert picture.mime_type == "image/jpeg"
     assert agent.picture("screenshot", **at).width == 1024

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import mcp_types as types
 
-from tests.lab.desktop import until
-
 NAME, SECRET, NOTES = (f'role=textbox[name="{name}"]' for name in ("Name", "Secret", "Notes"))
 APPLY = 'role=button[name="Apply"]'
 
@@ -40,15 +38,6 @@ def command(env, *words):
     return subprocess.run(
         argv, env=env, capture_output=True, text=True, timeout=120, stdin=subprocess.DEVNULL
     )
-
-
-def place(lab, window, x, y, width, height):
-    def placed():
-        """Asked for each time: an app that is still starting may set a size of its own."""
-        lab.run("xdotool", "windowmove", window, x, y, "windowsize", window, width, height)
-        return lab.bounds(window)[2:] == (width, height)
-
-    until(placed, "the window's new size")
 
 
 def write_trace(home, name, *steps, end=True):

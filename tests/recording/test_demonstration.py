@@ -6,7 +6,7 @@ import deskhand
 from deskhand.tools.toolbox import Toolbox
 from tests.lab.desktop import eventually, until
 from tests.lab.fixtures import App
-from tests.recording.means import APPLY, NAME, SECRET, place, recording, steps_in
+from tests.recording.means import APPLY, NAME, SECRET, recording, steps_in
 from tests.recording.test_replay import pad, witnessed
 
 
@@ -52,7 +52,7 @@ def notice_shows(lab):
 @pytest.fixture
 def form(lab):
     with App(lab, "gtk3") as app:
-        place(lab, app.window, 0, 30, 760, 480)
+        lab.place(app.window, 0, 30, 760, 480)
         lab.activate(app.window)
         yield app
 
@@ -67,7 +67,7 @@ def hands(lab, agent, form):
 
 def test_a_demonstration_becomes_clean_steps_without_secrets_or_other_windows(lab, agent, form, hands):
     with App(lab, "tk") as other:
-        place(lab, other.window, 900, 30, 300, 300)
+        lab.place(other.window, 900, 30, 300, 300)
         lab.activate(form.window)
         with recording(
             hands.record, "shown", source="person", window=form.window, timeout_ms=170_000
@@ -115,7 +115,7 @@ def test_a_demonstration_becomes_clean_steps_without_secrets_or_other_windows(la
     assert "hunter" not in file.read_text()
     (secret,) = steps_in(file)[2]["values"]
     with App(lab, "gtk3") as again:
-        place(lab, again.window, 250, 100, 900, 600)
+        lab.place(again.window, 250, 100, 900, 600)
         agent("replay", name="shown", window=again.window, values={secret: "s3"})
         eventually(lambda: (witnessed(again), pad(again)), (witnessed(form), pad(form)))
         assert (again.last("name"), again.last("secret"), len(again.events("save"))) == ("Ada L", "s3", 1)

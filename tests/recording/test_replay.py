@@ -11,7 +11,7 @@ from tests.lab.agent import box_of
 from tests.lab.desktop import eventually
 from tests.lab.fixtures import App
 from tests.lab.process import Server
-from tests.recording.means import APPLY, NAME, SECRET, command, place, recording, steps_in
+from tests.recording.means import APPLY, NAME, SECRET, command, recording, steps_in
 
 WITNESSED = ("clicked", "agree", "colour", "menu", "answer", "response")
 
@@ -81,7 +81,7 @@ def test_a_trace_holds_selectors_receipts_and_pictures_and_no_handle_or_password
 
 def test_another_process_replays_it_in_a_restarted_moved_and_resized_app_with_other_values(errand, lab):
     with App(lab, "gtk3") as app:
-        place(lab, app.window, 310, 90, 900, 640)
+        lab.place(app.window, 310, 90, 900, 640)
         refused = command(lab.env, "replay", "errand")
         assert (refused.returncode, app.events("name")) == (1, [])
         assert "secret" in refused.stderr

@@ -87,6 +87,6 @@ def connect(settings: Settings, environment: Mapping[str, str], home: Path) -> C
         hands = RemoteInput(process, environment, clean_up)
         stack.callback(hands.close)
         clipboard = X11Clipboard(display.address, environment)
-        capture, trees = X11Capture(display), AtspiAccessibility(links, windows.attached)
+        capture, trees = X11Capture(display), AtspiAccessibility(links, windows)
         platform = Platform(windows, capture, trees, clipboard, apps, hands, X11Overlay(display, capture))
         return Connection(platform, environment, lambda: display.lost, stack.pop_all().close, choice.blind)

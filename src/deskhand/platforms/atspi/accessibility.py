@@ -1,6 +1,6 @@
 """The Accessibility port."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
 from typing import cast
 
@@ -17,7 +17,7 @@ from deskhand.platforms.atspi.reader import Reader
 from deskhand.platforms.atspi.scrolling import scroll_to
 from deskhand.platforms.atspi.vocabulary import Role, attribute, method
 from deskhand.platforms.atspi.walk import Walk
-from deskhand.ports import Depth, Notify
+from deskhand.ports import Depth, Notify, Windows
 
 _PRIMARY_ACTIONS = ("click", "press", "toggle", "check", "uncheck", "jump", "select", "activate", "dodefault")
 _MOST_ANCESTORS = 200
@@ -51,12 +51,12 @@ def _units(text: str) -> int:
 
 
 class AtspiAccessibility:
-    def __init__(self, links: Links, attached: Callable[[WindowInfo], Sequence[WindowInfo]]) -> None:
-        self._links, self._attached = links, attached
+    def __init__(self, links: Links, windows: Windows) -> None:
+        self._links, self._windows = links, windows
 
     def tree(self, window: WindowInfo, attached: Sequence[WindowInfo], depth: Depth) -> Element:
         candidates = tops.app_tops(self._links, window)
-        top, placement = tops.own_top(window, candidates)
+        top, placement = tops.own_top(window, candidates, self._windows.all)
         walks = {
             link: Walk(Reader(link, _popups(attached)), depth == "all", depth != "controls")
             for link in {each.link for each in candidates}
@@ -69,7 +69,7 @@ class AtspiAccessibility:
         if top.link.quirks.unlisted_menus and set(_popups(attached)) - _menus_within(root):
             candidates += tops.unlisted_menus(top.link)
         for other in attached:
-            found = tops.match(other, [each for each in candidates if each is not top])
+            found = tops.match(other, [each for each in candidates if each is not top], self._windows.all)
             # A menu bar's menus are part of the window's own tree, and have been read with it.
             if found and (node := walks[found[0].link].read(found[0].path, found[1])):
                 if other.kind != "popup":
@@ -101,8 +101,11 @@ class AtspiAccessibility:
                     break
                 return None  # destroyed, or taken out of the tree
             line.append(parent)
-        reader = Reader(link, _popups(self._attached(window)) if link.quirks.window_coordinates else ())
-        placement, nodes = tops.own_top(window, tops.app_tops(self._links, window))[1], list[Node]()
+        reader = Reader(
+            link, _popups(self._windows.attached(window)) if link.quirks.window_coordinates else ()
+        )
+        _, placement = tops.own_top(window, tops.app_tops(self._links, window), self._windows.all)
+        nodes: list[Node] = []
         for each in reversed(line):
             nodes.append(reader.node(each, nodes[-1] if nodes else None, placement))
         nodes[-1].key = cast(Key, key)

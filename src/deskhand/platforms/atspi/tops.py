@@ -1,6 +1,6 @@
 """Ties an app's top-level elements to its windows, dialogs and menus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from deskhand.model import limits
@@ -17,6 +17,8 @@ _MOST_MISFIT = 60
 # What it counts for, in pixels of misfit, if one name is only the start of the other, or not even that.
 _NAMED_ALIKE, _NAMED_OTHERWISE = 20, 40
 _QT_FIRST_ID, _QT_LOT, _QT_MOST_EMPTY_LOTS = 1 << 31, 100, 3
+
+AllWindows = Callable[[], Sequence[WindowInfo]]
 
 
 class Top(NamedTuple):
@@ -64,11 +66,19 @@ def _ranked(window: WindowInfo, tops: Sequence[Top]) -> list[tuple[float, Top, P
     return sorted(ranked, key=lambda each: each[0])
 
 
-def match(window: WindowInfo, tops: Sequence[Top]) -> tuple[Top, Placement] | None:
+def _fits_another(top: Top, misfit: float, window: WindowInfo, windows: AllWindows) -> bool:
+    """A window with no tree, such as Chromium's file picker, may be as large as one that has."""
+    others = (each for each in shared("windows", windows) if each.pid == window.pid and each.id != window.id)
+    return any(fit[0] < misfit for other in others for fit in _ranked(other, [top]))
+
+
+def match(window: WindowInfo, tops: Sequence[Top], windows: AllWindows) -> tuple[Top, Placement] | None:
     """By title, size and place together: any one of them may be shared by two windows, or be wrong."""
     ranked = _ranked(window, [top for top in tops if top.name == window.title])
     if not ranked or ranked[0][0] >= _NAMED_ALIKE:  # else no other can do better
         ranked = _ranked(window, tops)
+    if ranked and ranked[0][0] >= _NAMED_OTHERWISE and window.kind != "popup":
+        ranked = [each for each in ranked if not _fits_another(each[1], each[0], window, windows)]
     if len(ranked) > 1 and ranked[0][0] == ranked[1][0] and window.kind != "popup":
         raise DeskhandError(
             Code.NO_TREE,
@@ -78,8 +88,8 @@ def match(window: WindowInfo, tops: Sequence[Top]) -> tuple[Top, Placement] | No
     return ranked[0][1:] if ranked else None
 
 
-def own_top(window: WindowInfo, tops: Sequence[Top]) -> tuple[Top, Placement]:
-    if found := match(window, tops):
+def own_top(window: WindowInfo, tops: Sequence[Top], windows: AllWindows) -> tuple[Top, Placement]:
+    if found := match(window, tops, windows):
         return found
     raise DeskhandError(
         Code.NO_TREE,
