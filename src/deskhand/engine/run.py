@@ -123,7 +123,7 @@ class Run(Delivery):
 
         def way(route: Route) -> None:
             self.gesture(target.window, write)(route)
-            self.trail.clicked_when = time.monotonic()
+            self.trail.clicked(count)
 
         return way
 

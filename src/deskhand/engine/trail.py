@@ -8,6 +8,7 @@ from deskhand.model.timeline import MoveEvent, NudgeEvent, Timeline
 from deskhand.model.windows import WindowInfo
 
 # Toolkits make a double click of two within 400 ms (Chromium: 500) and a few pixels.
+# GTK makes a triple click of three within twice that time.
 _DOUBLE_CLICK_S, _DOUBLE_CLICK_PIXELS = 0.55, 8
 
 
@@ -16,15 +17,18 @@ class Trail:
     """What a session's pointer has done. The devices leave a window between calls; this does not."""
 
     clicked_at: Point = field(default_factory=lambda: Point(-99, -99))
-    clicked_when: float = 0.0
+    joins_until: float = 0.0
     window: tuple[int, int] | None = None
     """Its id and its process: X11 gives the ids of an app that has ended to the next."""
     offset: Point = field(default_factory=lambda: Point(0, 0))
 
+    def clicked(self, count: int) -> None:
+        self.joins_until = time.monotonic() + _DOUBLE_CLICK_S * (2 if count == 2 else 1)
+
     def double_click_s(self, at: Point) -> float:
-        """For how much longer a click there would make a double click with the last."""
+        """For how much longer a click there would make a double or triple click with the last."""
         near = max(abs(at.x - self.clicked_at.x), abs(at.y - self.clicked_at.y)) <= _DOUBLE_CLICK_PIXELS
-        return self.clicked_when + _DOUBLE_CLICK_S - time.monotonic() if near else 0
+        return self.joins_until - time.monotonic() if near else 0
 
     def pointer(self, window: WindowInfo | None) -> Point | None:
         if window and (window.id, window.pid) == self.window:
