@@ -26,7 +26,7 @@ def copied(lab, tmp_path):
     lab.stop(owner)
 
 
-@pytest.mark.parametrize("kind", ["gtk3", "gtk4", "qt", "chromium", "tk"])
+@pytest.mark.parametrize("kind", ["gtk3", "gtk4", "qt", "chromium", "firefox", "tk"])
 def test_every_format_survives_a_paste_and_the_servers_exit(kind, copied, office, lab, person):
     with office.covered(kind) as app, person.at_work(), Agent(lab.env) as agent:
         agent("type_text", window=app.window, text="pasted 世界\nline", method="paste")

@@ -7,7 +7,7 @@ import pytest
 from tests.lab.desktop import eventually, until
 
 
-@pytest.fixture(scope="module", params=["gtk3", "gtk4", "qt", "chromium"])
+@pytest.fixture(scope="module", params=["gtk3", "gtk4", "qt", "chromium", "firefox"])
 def app(request, office):
     with office.covered(request.param) as made:
         office.agent("wait", window=made.window, target='role=button[name="Apply"]', timeout_ms=20_000)
@@ -39,6 +39,8 @@ def test_the_snapshot_has_aria_roles_names_and_states(agent, app):
     ):
         assert re.search(rf"^ +- {line}", outline, re.MULTILINE), outline
     assert "generic" not in outline
+    assert '"Green"' not in outline
+    assert len(re.findall("- document", outline)) <= 1
 
 
 def test_refs_stay_the_same_from_one_look_to_the_next(agent, app):
@@ -115,7 +117,10 @@ def test_a_slider_takes_a_number_within_its_range(act, agent, app):
 
 
 def test_an_option_is_chosen_from_a_drop_down(act, app):
-    assert act("element_action", "role=combobox", action="select", value="blue")["effect"] == "confirmed"
+    assert (
+        act("element_action", "role=combobox >> nth=-1", action="select", value="blue")["effect"]
+        == "confirmed"
+    )
     app.expect("colour", "Blue")
 
 
@@ -153,7 +158,7 @@ def test_an_action_waits_for_its_target_to_be_enabled(agent, app):
         agent("configure", target_timeout_ms=1500)
     until(lambda: app.last("clicked") == "Locked", "the click")
     assert '~ button "Locked"' in agent("snapshot", window=app.window, changes_only=True)
-    assert agent("snapshot", window=app.window, changes_only=True) == "No changes."
+    eventually(lambda: agent("snapshot", window=app.window, changes_only=True), "No changes.")
 
 
 def test_double_and_triple_clicks_select_a_word_and_a_line(act, agent, app):

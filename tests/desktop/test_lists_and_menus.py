@@ -6,6 +6,7 @@ from deskhand import Desktop
 from tests.lab.desktop import until
 from tests.lab.fixtures import READY
 
+BROWSERS = ["chromium", "firefox"]
 DRAG_AND_DROP = """<title>TITLE</title>
 <button draggable="true" ondragstart="event.dataTransfer.setData('text', 'parcel')">Parcel</button>
 <div role="region" aria-label="Tray" style="margin: 80px; height: 150px" ondragover="return false"
@@ -50,8 +51,9 @@ def test_a_context_menu_is_followed_and_a_menu_is_opened_and_closed(agent, form,
             assert ('"Export"' in agent("snapshot", window=form.window)) == shown
 
 
-def test_a_page_opens_details_and_its_context_menu(office, agent, person):
-    with office.covered("chromium") as app, person.at_work():
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_a_page_opens_details_and_its_context_menu(browser, office, agent, person):
+    with office.covered(browser) as app, person.at_work():
         agent("wait", window=app.window, target="text=Advanced", timeout_ms=20_000)
         assert (
             agent("element_action", window=app.window, target="text=Advanced", action="expand")["effect"]
@@ -74,16 +76,18 @@ def test_a_wide_page_that_is_not_in_chromiums_cache_is_read_whole_and_in_order(o
         assert [each.name for each in window.find('role=button[name^="Item "]', limit=2000)] == names
 
 
-def test_an_element_is_dropped_on_another_in_a_covered_page(office, agent, person):
-    with office.covered("chromium", page=DRAG_AND_DROP + READY) as app, person.at_work(may_blink=True):
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_an_element_is_dropped_on_another_in_a_covered_page(browser, office, agent, person):
+    with office.covered(browser, page=DRAG_AND_DROP + READY) as app, person.at_work(may_blink=True):
         agent("wait", window=app.window, target="text=Tray", timeout_ms=20_000)
         agent("drag", window=app.window, target="text=Parcel", to="text=Tray", duration_ms=3000)
         app.expect("dropped", 1)
 
 
-def test_the_person_keeps_their_click_during_a_drag_in_a_page(office, agent, person):
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_the_person_keeps_their_click_during_a_drag_in_a_page(browser, office, agent, person):
     page = DRAG_AND_DROP + TELL_OF_DRAGS + READY
-    with office.covered("chromium", page=page) as app, person.pointing((1100, 600, 170, 190)):
+    with office.covered(browser, page=page) as app, person.pointing((1100, 600, 170, 190)):
         agent("wait", window=app.window, target="text=Tray", timeout_ms=20_000)
         person.app.clear()
         drag = agent.start("drag", window=app.window, target="text=Parcel", to="text=Tray", duration_ms=3000)

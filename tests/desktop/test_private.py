@@ -113,6 +113,14 @@ def test_launching_ranks_by_what_can_be_run(headless, tmp_path):
     assert not (tmp_path / "x").exists()
 
 
+def test_firefox_is_launched_with_a_tree_and_without_the_persons_profile(headless, tmp_path):
+    (page := tmp_path / "page.html").write_text("<button>Only here</button>")
+    with deskhand.Desktop(env=headless, private=True) as desktop:
+        desktop.launch("firefox-esr", "--offline", page)
+        desktop.locator("source=tree >> text=Only here").wait(timeout_ms=60_000)
+    assert not list(tmp_path.rglob("prefs.js"))
+
+
 def test_the_demo_does_its_job(headless, tmp_path):
     subprocess.run(
         [sys.executable, "-m", "deskhand", "demo", "--output", tmp_path / "out"], env=headless, check=True

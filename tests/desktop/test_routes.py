@@ -7,7 +7,7 @@ from tests.lab.desktop import eventually, until
 from tests.lab.office import COVER, PAD, Office
 
 MANAGERS = ["openbox", "metacity", "mutter", "xfwm4", "kwin"]
-TOOLKITS = ["gtk3", "gtk4", "qt", "qt6", "chromium", "tk", "xterm"]
+TOOLKITS = ["gtk3", "gtk4", "qt", "qt6", "chromium", "tk", "xterm", "firefox"]
 UNDISTURBED = {"ok": True, "background_safe": True, "cursor_moved": False, "foreground_changed": False}
 
 

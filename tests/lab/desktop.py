@@ -54,6 +54,7 @@ class Lab:
             "KWIN_COMPOSE": "N",
             "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
             "ACCESSIBILITY_ENABLED": "1",
+            "GNOME_ACCESSIBILITY": "1",
         }
         try:
             self._bring_up(f"{size[0]}x{size[1]}x24")

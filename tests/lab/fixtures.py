@@ -47,6 +47,21 @@ def chromium_command(profile, url):
     return ["chromium", *quiet, *root, "--force-renderer-accessibility", f"--user-data-dir={profile}", url]
 
 
+def firefox_command(profile, url):
+    settings = {
+        "network.dns.disabled": True,
+        "browser.aboutwelcome.enabled": False,
+        "browser.preonboarding.enabled": False,
+        "browser.shell.checkDefaultBrowser": False,
+        "datareporting.policy.dataSubmissionEnabled": False,
+        "toolkit.telemetry.reportingpolicy.firstRun": False,
+    }
+    profile.mkdir()
+    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in settings.items())
+    (profile / "user.js").write_text("".join(lines))
+    return ["firefox-esr", "--no-remote", "--profile", profile, "--width", "800", "--height", "640", url]
+
+
 class App:
     """Each fixture has a text field, a few controls and a pad, and writes down all that reaches them."""
 
@@ -57,8 +72,10 @@ class App:
         self.journal.touch()
         self._server = None
         if kind == "chromium":
-            url = self._serve(page or (APPS / "form.html").read_text())
+            url = self._serve(page)
             command = [*chromium_command(lab.folder / self.title, f"--app={url}"), "--window-size=700,560"]
+        elif kind == "firefox":
+            command = firefox_command(lab.folder / self.title, self._serve(page))
         elif kind == "xterm":
             inner = [SYSTEM_PYTHON, APPS / "terminal.py", self.title, self.journal]
             command = ["xterm", "-u8", "-T", self.title, "-geometry", "90x36", "-e", *inner]
@@ -74,7 +91,7 @@ class App:
         return [SYSTEM_PYTHON, str(APPS / script), title, str(journal), *version]
 
     def _serve(self, page):
-        app = self
+        app, page = self, page or (APPS / "form.html").read_text()
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self):

@@ -16,15 +16,19 @@ from deskhand.ports import Depth
 _OPENING_S = 2.0
 
 
+def _is_open_box(element: Element) -> bool:
+    return element.role == "combobox" and "expanded" in element.states
+
+
 class Choosing(Verb):
     def _options(self, depth: Depth) -> list[Element]:
         tree = self._run.scene.seen(self._window, depth)
         box = next((each for each in tree.root.walk() if each.key == self._element.key), self._element)
-        # An open list may be a window of its own, outside the box.
+        # An open list may be a window of its own, outside the box. Firefox's is a second box.
         lists = [box] + [
             each
             for each in tree.root.children
-            if depth == "shown" and each.role in ("listbox", "list", "menu")
+            if depth == "shown" and (each.role in ("listbox", "list", "menu") or _is_open_box(each))
         ]
         return [
             each
@@ -34,7 +38,8 @@ class Choosing(Verb):
         ]
 
     def _option(self, options: list[Element], name: str) -> Element | None:
-        return next((option for option in options if plain(option.name) == plain(name)), None)
+        named = [option for option in options if plain(option.name) == plain(name)]
+        return min(named, key=lambda option: not option.bounds, default=None)
 
     def _no_option(self, options: list[Element], name: str) -> DeskhandError:
         known = ", ".join(nearest(name, [option.name for option in options], 20))

@@ -25,7 +25,7 @@ _ROWS = (
     Row(
         "background",
         MANAGERS,
-        "gtk2 gtk3 gtk4 chromium libreoffice tk xterm athena",
+        "gtk2 gtk3 gtk4 chromium firefox libreoffice tk xterm athena",
         POINTER_AND_KEYS,
         (SEAT,),
     ),

@@ -1,9 +1,11 @@
 """The Accessibility port."""
 
+import time
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
 from typing import cast
 
+from deskhand.model.deadline import Deadline
 from deskhand.model.elements import Element, TextState
 from deskhand.model.errors import Code, DeskhandError, RouteUnavailable, invalid
 from deskhand.model.geometry import Rect
@@ -12,7 +14,7 @@ from deskhand.platforms.atspi import contents, grids, tops
 from deskhand.platforms.atspi import vocabulary as spi
 from deskhand.platforms.atspi.links import Key, Link, Links
 from deskhand.platforms.atspi.marshal import Request
-from deskhand.platforms.atspi.nodes import Node
+from deskhand.platforms.atspi.nodes import Node, unpadded
 from deskhand.platforms.atspi.reader import Reader
 from deskhand.platforms.atspi.scrolling import scroll_to
 from deskhand.platforms.atspi.vocabulary import Role, attribute, method
@@ -21,6 +23,7 @@ from deskhand.ports import Depth, Notify, Windows
 
 _PRIMARY_ACTIONS = ("click", "press", "toggle", "check", "uncheck", "jump", "select", "activate", "dodefault")
 _MOST_ANCESTORS = 200
+_FETCHING_S = 0.25
 
 
 def _popups(attached: Sequence[WindowInfo]) -> list[Rect]:
@@ -29,6 +32,10 @@ def _popups(attached: Sequence[WindowInfo]) -> list[Rect]:
 
 def _menus_within(node: Node) -> set[Rect | None]:
     return ({node.bounds} if node.role == "menu" else set()).union(*map(_menus_within, node.children))
+
+
+def _has_page(root: Element) -> bool:
+    return any(each.role == "document" and each.children for each in root.walk())
 
 
 def _parent(link: Link, path: str) -> str:
@@ -79,7 +86,12 @@ class AtspiAccessibility:
                     node.role = "generic"
                 owner = next((each for each in root.children if each.window_id == other.owner), root)
                 (owner if other.kind == "popup" else root).children.append(node)
-        return root.element()
+        made, link = root.element(), top.link
+        if link.quirks.lazy_pages and not link.has_shown_a_page and _has_page(made):
+            link.has_shown_a_page = True
+            Deadline(window.pid, _FETCHING_S).meets(time.sleep)
+            return self.tree(window, attached, depth)
+        return made
 
     def _object(self, key: Hashable) -> tuple[Link, str]:
         key = cast(Key, key)
@@ -139,7 +151,7 @@ class AtspiAccessibility:
         masked = link.quirks.unmarked_passwords and contents.is_masked(link.call(contents.as_displayed(path)))
         if role == Role.PASSWORD_TEXT or masked:
             return TextState(None, length, (start, end))
-        text = link.call(method(path, "Text", "GetText", "ii", 0, length)) or ""
+        text = unpadded(link.call(method(path, "Text", "GetText", "ii", 0, length)), link.quirks)
         if link.quirks.utf16_offsets:
             wide = text.encode("utf-16-le")
             start, end = (len(wide[: 2 * offset].decode("utf-16-le", "ignore")) for offset in (start, end))

@@ -6,7 +6,7 @@ from deskhand.model.elements import CONTROLS, RANGES
 from deskhand.platforms.atspi import vocabulary as spi
 from deskhand.platforms.atspi.links import Link
 from deskhand.platforms.atspi.marshal import Request
-from deskhand.platforms.atspi.nodes import Node, tidied
+from deskhand.platforms.atspi.nodes import Node, tidied, unpadded
 from deskhand.platforms.atspi.vocabulary import Role, State, attribute, method
 
 MOST_TEXT = 100_000
@@ -61,7 +61,7 @@ def _fill_texts(link: Link, nodes: list[Node]) -> None:
     for (node, *_), text in link.ask(
         spans, lambda span: method(span[0].path, "Text", "GetText", "ii", *span[1:])
     ):
-        node.value = (text or "").replace("\ufffc", "")
+        node.value = unpadded(text, link.quirks).replace("\ufffc", "")
 
 
 def _description(node: Node) -> Request:

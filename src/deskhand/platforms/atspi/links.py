@@ -28,8 +28,8 @@ class Link:
     """The connection to one app."""
 
     def __init__(self, name: str, pid: int, label: str, address: str) -> None:
-        self.name, self._label = name, label
-        self.dead = False
+        self.name, self.pid, self._label = name, pid, label
+        self.dead = self.has_shown_a_page = False
         with self._translated():
             self._bus = Bus(address, pid)
             try:

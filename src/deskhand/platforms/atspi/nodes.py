@@ -17,12 +17,17 @@ _IN_A_DROP_DOWN = {"menu": "listbox", "list": "listbox", "menuitem": "option", "
 _MENUS = MENU_ITEMS | {"menu"}
 _BLIND_AREA = 150 * 100
 _NOWHERE = Rect(0, 0, 0, 0)
+_PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
 
 
 @lru_cache(maxsize=1024)
 def _shared(states: frozenset[str]) -> frozenset[str]:
     """A set takes more room than its element, and a tree has few different ones."""
     return states
+
+
+def unpadded(text: str | None, quirks: Quirks) -> str:
+    return _PADDING.sub("", text or "") if quirks.padded_text else text or ""
 
 
 def tidied(name: str | None, quirks: Quirks, of_control: bool = True) -> str:
@@ -83,6 +88,12 @@ class Node:
             return False
         return parent.number in (Role.VIEWPORT, Role.SCROLL_PANE) or parent._in_viewport
 
+    @property
+    def _put_away(self) -> bool:
+        if self.role == "listbox" and (box := self.parent) and box.role == "combobox":
+            return not box.has(State.EXPANDED)
+        return self.number == Role.SCROLL_PANE and not self.has(State.SHOWING)
+
     def judge_hidden(self, quirks: Quirks) -> None:
         """Hidden is not there to be scrolled to: in a closed menu, or on another tab."""
         parent = self.parent
@@ -90,7 +101,8 @@ class Node:
         if self.key.cell:
             return
         out_of_view = self._in_lazy_list and self.bounds  # Qt calls such a row invisible
-        if not (self.has(State.VISIBLE) or out_of_view) or (parent and parent.hidden):
+        put_away = quirks.all_visible and self._put_away
+        if put_away or not (self.has(State.VISIBLE) or out_of_view) or (parent and parent.hidden):
             self.hidden = True
         elif parent and self.extents and not self.bounds and quirks.showing != "in_view":
             scrolled_away = self._in_lazy_list or parent.role in ("cell", "treeitem") or self._in_viewport

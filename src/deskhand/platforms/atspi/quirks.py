@@ -15,6 +15,8 @@ class Quirks:
     unmarked_passwords: bool = False
     """A masked entry has the role of a plain one, and gives up its text if asked."""
     utf16_offsets: bool = False
+    padded_text: bool = False
+    """A zero-width no-break space follows each character that takes two such offsets."""
     choice_as_name: bool = False
     """A drop-down is named after what is chosen in it."""
     unlisted_menus: bool = False
@@ -23,6 +25,10 @@ class Quirks:
     """While anybody listens to its events, its keys go by way of the bus, where others can overtake them."""
     web: bool = False
     """It can be asked to scroll to an element, and to choose an option by its action."""
+    lazy_pages: bool = False
+    """It fetches each kind of fact from its pages only once that has been asked for, and answered wrongly."""
+    all_visible: bool = False
+    """Pages of other tabs, each in a scroll pane, and lists of closed drop-downs are called visible."""
 
 
 _QUIRKS = {
@@ -30,7 +36,9 @@ _QUIRKS = {
     "GTK": Quirks("unused", window_coordinates=True, class_names=True, unmarked_passwords=True),
     "Qt": Quirks(utf16_offsets=True, choice_as_name=True, unlisted_menus=True, relays_keys=True),
     "Chromium": Quirks("in_view", web=True),
-    "Gecko": Quirks("in_view", web=True),
+    "Gecko": Quirks(
+        "in_view", utf16_offsets=True, padded_text=True, web=True, lazy_pages=True, all_visible=True
+    ),
 }
 
 

@@ -6,6 +6,7 @@ The wheel is no way to do it: over a slider or a drop-down, it changes the value
 import time
 from collections.abc import Callable
 
+from deskhand.model.deadline import Deadline
 from deskhand.model.errors import RouteUnavailable
 from deskhand.model.geometry import Rect
 from deskhand.platforms.atspi import grids
@@ -24,6 +25,8 @@ def scroll_to(link: Link, read: Callable[[], Node | None]) -> None:
     node = read()
     if node and link.quirks.web:
         link.call(method(node.path, "Component", "ScrollTo", "u", spi.SCROLL_ANYWHERE))
+        if not node.visible:  # Firefox says that it is in view before it says where
+            _read_once_moved(read, node, Deadline(link.pid, _LAYOUT_S))
         return
     for step in range(_MOST_STEPS):
         if not node or (node.visible and (step or node.visible == node.bounds)):
@@ -35,9 +38,13 @@ def scroll_to(link: Link, read: Callable[[], Node | None]) -> None:
                 raise RouteUnavailable.because("No scroll bar leads to the element.")
             continue
         # Toolkits lay out on their next frame, and announce nothing.
-        before, deadline = node.bounds, time.monotonic() + (_LAYOUT_S if node.bounds else _TWO_FRAMES_S)
-        while (node := read()) and node.bounds == before and time.monotonic() < deadline:
-            time.sleep(0.01)
+        node = _read_once_moved(read, node, Deadline(link.pid, _LAYOUT_S if node.bounds else _TWO_FRAMES_S))
+
+
+def _read_once_moved(read: Callable[[], Node | None], before: Node, deadline: Deadline) -> Node | None:
+    while (node := read()) and node.bounds == before.bounds and deadline.left():
+        time.sleep(0.01)
+    return node
 
 
 def _holders(link: Link, node: Node) -> list[tuple[Node, list[tuple[str, bool]]]]:

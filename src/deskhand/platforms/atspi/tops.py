@@ -94,7 +94,7 @@ def own_top(window: WindowInfo, tops: Sequence[Top], windows: AllWindows) -> tup
     raise DeskhandError(
         Code.NO_TREE,
         f"{window.label} has no accessibility tree.",
-        "Use screenshot, with x and y. Chromium, Electron and Qt apps have a tree if launch_app starts them.",
+        "Use screenshot, with x and y. Browsers, Electron and Qt apps have a tree if launch_app starts them.",
     )
 
 

@@ -24,8 +24,10 @@ _RUNS_A_COMMAND = re.compile(
 )
 _BROWSERS = re.compile(r"chromium|chrome|brave|microsoft-edge|vivaldi")
 _OFFICE = re.compile(r"libreoffice|soffice|lo(calc|writer|impress|draw)$")
-# Qt and Chromium build a tree only if told to at their start.
-_FOR_TREES = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1"}
+# Qt, Chromium and Firefox build a tree only if told to at their start.
+_FOR_TREES = dict.fromkeys(
+    ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY"), "1"
+)
 _AGAINST_TREES = ("NO_AT_BRIDGE", "GTK_A11Y")
 _POLITE_S = 1.0
 
@@ -132,6 +134,10 @@ class X11Apps:
                 extra += [f"--user-data-dir={own_profile}", "--no-first-run"]
             if os.geteuid() == 0:  # it refuses to start as root with its sandbox
                 extra.append("--no-sandbox")
+        elif program.startswith("firefox"):
+            if own_profile and not any(word.lower().lstrip("-") in ("p", "profile") for word in argv):
+                own_profile.mkdir(exist_ok=True)
+                extra = ["--profile", str(own_profile)]
         elif (
             _OFFICE.match(program)
             and self._private_folder
