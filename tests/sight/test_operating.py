@@ -99,6 +99,16 @@ def test_a_menu_is_read_and_followed(agent, workshop):
     workshop.expect("menu", "Paste")
 
 
+def test_a_menu_that_is_drawn_within_the_window_is_followed_or_closed(agent, workshop):
+    menu = {"window": workshop.window, "action": "menu", "x": 250, "y": 400}
+    error = agent.refusal("target_not_found", "element_action", sent=True, value="Mirrors", **menu)
+    assert "Rotate, Mirror, Delete" in error["message"]
+    workshop.expect("menu", "closed")
+    agent("wait", window=workshop.window, target="ocr=Rotate", until="gone", **PATIENT)
+    agent("element_action", value="Mirror", **menu)
+    workshop.expect("menu", "Mirror")
+
+
 def test_analyze_and_compare_follow_the_app(agent, workshop):
     window = workshop.window
     idle = agent("analyze", window=window, app="canvas")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from deskhand.engine.focusing import engage
 from deskhand.engine.patience import until_shown
 from deskhand.engine.routes import Gesture
-from deskhand.engine.run import Outcome, Plan, Run, in_popup
+from deskhand.engine.run import READ_BACK_S, Outcome, Plan, Run, in_popup
 from deskhand.engine.scene import Tree
 from deskhand.engine.targets import Target, aim_point
 from deskhand.model import limits
@@ -104,12 +104,18 @@ class _Walk:
         self._by_action = bool(run.routes(window, "menu", "action"))
         self._opened: list[Target] = []
         self._clicked: object = None
+        self._drawn = False
+        self._drawn_menus: list[set[object]] = []
 
     def _open_items(self, tree: Tree | None = None) -> list[Element]:
-        items = (tree or self._run.scene.seen(self._window)).root.walk()
-        return [
-            each for each in items if each.role in MENU_ITEMS and each.bounds and "hidden" not in each.states
-        ]
+        """Swing and many games draw a menu within their window, where its pixels are just more text."""
+        tree = tree or self._run.scene.seen(self._window)
+        self._drawn = "pixels" in tree.root.states and all(each.kind != "popup" for each in tree.attached)
+        items = [each for each in tree.root.walk() if each.role in MENU_ITEMS]
+        if self._drawn:
+            lines = self._run.scene.tree(self._window, source="ocr").root.walk()
+            items += [each for each in lines if each.role == "text"]
+        return [each for each in items if each.bounds and "hidden" not in each.states]
 
     def note_what_is_open(self, earlier: Tree | None) -> None:
         """An earlier tree serves unless a menu that it had may have been closed since."""
@@ -123,7 +129,7 @@ class _Walk:
         def appeared() -> Element | None:
             fresh[:] = [item for item in self._open_items() if item.key not in self._seen]
             item = _named(fresh, name)
-            if self._by_action:
+            if self._by_action or self._drawn:
                 return item
             shown = [
                 other for other in self._run.platform.windows.attached(self._window) if other.kind == "popup"
@@ -143,6 +149,8 @@ class _Walk:
                 break
             self.choose(opener)
             item = wait()
+        if self._drawn and len(fresh) > 1:
+            self._drawn_menus.append({each.key for each in fresh})
         if not item:
             raise _missing(name, fresh)
         self._seen |= {each.key for each in fresh}
@@ -175,7 +183,19 @@ class _Walk:
         for target in reversed(self._opened):
             if (now := self._run.read(target)) and "expanded" in now.states:
                 self._run.platform.accessibility.expand(now.key)
+        for menu in reversed(self._drawn_menus):
+            self._close_drawn(menu)
         close_menus(self._run, self._window)
+
+    def _close_drawn(self, items: set[object]) -> None:
+        """One Escape may close several, and a spare one could cancel a dialog."""
+
+        def gone() -> bool:
+            return items.isdisjoint(each.key for each in self._open_items())
+
+        if not gone():
+            self._run.press(self._window, _ESCAPE)
+            until_shown(self._run.scene, gone, READ_BACK_S, self._run.call, self._window)
 
 
 def _in_open_menu(tree: Tree, item: Element) -> bool:

@@ -83,6 +83,14 @@ drawn = {
 }
 for name, item in drawn.items():
     canvas.tag_bind(item, "<ButtonPress>", lambda event, name=name: note("hit", name, x=event.x))
+
+drawn_menu = tkinter.Frame(root, background="white")
+for item in ("Rotate", "Mirror", "Delete"):
+    label = tkinter.Label(drawn_menu, text=item, background="white", padx=16, pady=5)
+    label.bind("<ButtonRelease>", lambda _, item=item: (note("menu", item), drawn_menu.place_forget()))
+    label.pack(anchor="w")
+canvas.bind("<ButtonRelease-3>", lambda _: drawn_menu.place(x=200, y=320))
+root.bind("<Escape>", lambda _: (note("menu", "closed"), drawn_menu.place_forget()))
 root.bind("<F2>", lambda _: (canvas.itemconfig(drawn["Export PNG"], text="Export PDF"), note("renamed")))
 root.after(50, note, "ready")
 root.mainloop()
