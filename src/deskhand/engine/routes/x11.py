@@ -45,4 +45,5 @@ TABLE = Table(
     treeless=("gtk2", "tk", "xterm", "athena", "unknown"),
     dormant=("chromium",),
     late_buttons=("gtk2", "gtk3", "gtk4", "libreoffice", "chromium"),  # the last two have GTK's dialogs
+    refusals=(("java", "A Java app takes the person's focus at a click, and drops keys without it."),),
 )
