@@ -43,7 +43,7 @@ _ROWS = (
 TABLE = Table(
     _ROWS,
     treeless=("gtk2", "tk", "xterm", "athena", "unknown"),
-    dormant=("chromium",),
+    dormant=("chromium", "firefox"),
     late_buttons=("gtk2", "gtk3", "gtk4", "libreoffice", "chromium"),  # the last two have GTK's dialogs
     refusals=(("java", "A Java app takes the person's focus at a click, and drops keys without it."),),
 )
