@@ -44,6 +44,6 @@ TABLE = Table(
     _ROWS,
     treeless=("gtk2", "tk", "xterm", "athena", "unknown"),
     dormant=("chromium", "firefox"),
-    late_buttons=("gtk2", "gtk3", "gtk4", "libreoffice", "chromium"),  # the last two have GTK's dialogs
+    late_buttons=("gtk2", "gtk3", "gtk4", "libreoffice", "chromium", "firefox"),  # all have GTK's dialogs
     refusals=(("java", "A Java app takes the person's focus at a click, and drops keys without it."),),
 )
