@@ -50,6 +50,17 @@ def test_a_ref_follows_its_element_when_a_row_goes_and_is_stale_once_it_has(agen
     assert not form.events("keydown")
 
 
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4"])
+def test_a_click_lands_on_a_row_that_the_click_before_it_has_moved(toolkit, office, agent):
+    with office.covered(toolkit) as app:
+        remove = agent.one(app.window, "text=Remove")["ref"]
+        for number in range(1, 7):
+            row = agent.one(app.window, f'text="Row {number}"')["ref"]
+            steps = [{"tool": "click", "arguments": {"target": ref}} for ref in (remove, row)]
+            agent("run_steps", steps=steps)
+            app.expect("clicked", f"Row {number}")
+
+
 def test_a_closed_window_and_an_unknown_one_are_told_apart(office, agent):
     with office.covered("gtk3") as app:
         ref = agent.one(app.window, "text=Apply")["ref"]

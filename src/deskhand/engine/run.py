@@ -144,12 +144,28 @@ class Run(Delivery):
             return Point(point.x + now.x - window.bounds.x, point.y + now.y - window.bounds.y)
         if browsers and browsers.owns(element.key):
             return self.point(target) or point
-        if not (found := self.read(target)):
-            message = f"The {element.label} went away before it was clicked."
-            raise DeskhandError(Code.STALE_REF, message, "Take a snapshot.")
+        found = self._as_now(target, element)
         if found.visible == element.visible:
             return point
-        return self.point(Target(window, aim_point(found), found)) or point
+        return self._in_view(Target(window, aim_point(found), found)) or point
+
+    def _as_now(self, target: Target, element: Element) -> Element:
+        if not (found := self.read(target)):
+            message = f"The {element.label} went away before the pointer reached it."
+            raise DeskhandError(Code.STALE_REF, message, "Take a snapshot.")
+        return found
+
+    def _laid_out(self, target: Target) -> Target:
+        """Right after an action, a tree still gives the places that controls had before it."""
+        window, element = target.window, target.element
+        if not (window and element and target.point) or self.sent or "pixels" in element.states:
+            return target
+        if (left := self.trail.layout_s(window)) is None:
+            return target
+        self.call.sleep(left)
+        self.settle(window)
+        found = self._as_now(target, element)
+        return target if found.bounds == element.bounds else Target(window, aim_point(found), found)
 
     def click(self, target: Target, button: Button = "left") -> None:
         self.deliver(target.window, "click", {"devices": self.clicker(target, button)})
@@ -210,6 +226,10 @@ class Run(Delivery):
         browsers, window, element = self.platform.browsers, target.window, target.element
         if browsers and window and element and browsers.owns(element.key):
             return browsers.aim(window, element.key, self.settings.target_timeout_ms / 1000, self.call)
+        return self._in_view(self._laid_out(target))
+
+    def _in_view(self, target: Target) -> Point | None:
+        element = target.element
         if target.point or not element:
             return target.point and self._on_screen(target.point, element)
         try:

@@ -219,6 +219,7 @@ class Session:
             run.warnings.append(
                 "The input was delivered, and the app has not answered since; do not send it again."
             )
+        self._trail.acted(window)
         run.wait_for_windows()
 
     def _receipt(

@@ -1,4 +1,4 @@
-"""Where a session's pointer has been."""
+"""Where a session's pointer has been, and when it last acted."""
 
 import time
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from deskhand.model.windows import WindowInfo
 # Toolkits make a double click of two within 400 ms (Chromium: 500) and a few pixels.
 # GTK makes a triple click of three within twice that time.
 _DOUBLE_CLICK_S, _DOUBLE_CLICK_PIXELS = 0.55, 8
+# A toolkit moves its controls at its next frame, which a slow app may take far longer to reach.
+_FRAME_S, _SLOW_FRAME_S = 0.02, 0.25
 
 
 @dataclass
@@ -21,6 +23,17 @@ class Trail:
     window: tuple[int, int] | None = None
     """Its id and its process: X11 gives the ids of an app that has ended to the next."""
     offset: Point = field(default_factory=lambda: Point(0, 0))
+    acted_in: int | None = None
+    """The process that got the last action."""
+    acted_at: float = 0.0
+
+    def acted(self, window: WindowInfo | None) -> None:
+        self.acted_in, self.acted_at = window.pid if window else None, time.monotonic()
+
+    def layout_s(self, window: WindowInfo) -> float | None:
+        """How long until the app's next frame, if its controls may yet move because of the last action."""
+        since = time.monotonic() - self.acted_at
+        return max(0.0, _FRAME_S - since) if window.pid == self.acted_in and since < _SLOW_FRAME_S else None
 
     def clicked(self, count: int) -> None:
         self.joins_until = time.monotonic() + _DOUBLE_CLICK_S * (2 if count == 2 else 1)
