@@ -151,6 +151,17 @@ class Lab:
         names = ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
         return tuple(int(re.search(rf"{name}:\s+(-?\d+)", facts)[1]) for name in names)
 
+    def corner(self, window):
+        """Of its frame, which is what a move places."""
+        extents = re.findall(r"\d+", self.run("xprop", "-id", window, "_NET_FRAME_EXTENTS"))
+        (left, _, top, _), (x, y, _, _) = map(int, extents or "0000"), self.bounds(window)
+        return x - left, y - top
+
+    def move(self, window, x, y):
+        """xdotool's own --sync does not wait for a move that is short in either direction."""
+        self.run("xdotool", "windowmove", window, x, y)
+        eventually(lambda: self.corner(window), (x, y))
+
     def place(self, window, x, y, width, height):
         def placed():
             """Asked for each time: an app that is still starting may set a size of its own."""

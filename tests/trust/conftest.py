@@ -16,7 +16,7 @@ lab = sharing.lab()
 @pytest.fixture(scope="package")
 def shared_form(lab):
     with App(lab, "gtk3") as app:
-        lab.run("xdotool", "windowmove", "--sync", app.window, 0, 30)
+        lab.move(app.window, 0, 30)
         yield app
 
 

@@ -24,7 +24,7 @@ def test_a_click_that_waits_so_as_not_to_be_a_double_one_aims_again(where, deskt
         def sleep(self, seconds):
             if seconds < 100:
                 return super().sleep(seconds)
-            return lab.run("xdotool", "windowmove", "--sync", form.window, 60, 70)
+            return lab.move(form.window, 60, 70)
 
     monkeypatch.setattr(trail, "_DOUBLE_CLICK_S", 600)
     whole, before = desktop(), lab.bounds(form.window)
@@ -35,14 +35,14 @@ def test_a_click_that_waits_so_as_not_to_be_a_double_one_aims_again(where, deskt
         eventually(lambda: len(form.events("press")), 2)
         assert len({(event["x"], event["y"]) for event in form.events("press")}) == 1
     finally:
-        lab.run("xdotool", "windowmove", "--sync", form.window, 0, 30)
+        lab.move(form.window, 0, 30)
 
 
 def test_no_click_is_lost_in_another_apps_menu_which_has_every_pointer(desktop, lab, form):
     window = desktop().window(form.window)
     window.click(100, 400)
     with App(lab, "qt") as other:
-        lab.run("xdotool", "windowmove", "--sync", other.window, 640, 30)
+        lab.move(other.window, 640, 30)
         lab.activate(other.window)
         lab.run("xdotool", "mousemove", "--window", other.window, 300, 420, "click", 3)
         desktop().window(other.window).locator("text=Inspect").wait(timeout_ms=60_000)

@@ -23,7 +23,7 @@ from tests.trust.witness import APPLY, nothing_reached, refused
 def vault(lab):
     """Right of the form, and partly under it."""
     with App(lab, "gtk3", "app=keepassxc") as app:
-        lab.run("xdotool", "windowmove", "--sync", app.window, 560, 200)
+        lab.move(app.window, 560, 200)
         app.clear()
         yield app
 
