@@ -152,7 +152,7 @@ class Lab:
         return tuple(int(re.search(rf"{name}:\s+(-?\d+)", facts)[1]) for name in names)
 
     def corner(self, window):
-        """Of its frame, which is what a move places."""
+        """Of its frame."""
         extents = re.findall(r"\d+", self.run("xprop", "-id", window, "_NET_FRAME_EXTENTS"))
         (left, _, top, _), (x, y, _, _) = map(int, extents or "0000"), self.bounds(window)
         return x - left, y - top
@@ -160,7 +160,8 @@ class Lab:
     def move(self, window, x, y):
         """xdotool's own --sync does not wait for a move that is short in either direction."""
         self.run("xdotool", "windowmove", window, x, y)
-        eventually(lambda: self.corner(window), (x, y))
+        # Most toolkits have the frame put there; Qt has its own area put there.
+        until(lambda: (x, y) in (self.corner(window), self.bounds(window)[:2]), "the window to move")
 
     def place(self, window, x, y, width, height):
         def placed():
