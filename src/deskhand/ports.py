@@ -187,6 +187,8 @@ class Manner:
     """Keep what is still down at the end, for this long. Otherwise it comes up."""
     shares: bool = False
     """Let other input to the same window run alongside."""
+    only_waits: bool = False
+    """Wait for the person's pause, as the timeline would have to, and take nothing from them."""
 
 
 @dataclass(frozen=True, slots=True)

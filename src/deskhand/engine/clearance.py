@@ -1,12 +1,19 @@
 """Takes an action from its plan to the moment when it may run: guarded, confirmed, and in its turn."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from deskhand.engine.routes import foreground_routes
 from deskhand.engine.run import Plan, Run
 from deskhand.engine.trust.questions import question
 from deskhand.model import actions
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.timeline import Aim, Timeline
+from deskhand.ports import Manner
+
+# Asking whether the person is pausing takes less; waiting for them takes more.
+_NO_WAIT_S = 0.01
 
 
 def _follows_focus(action: actions.Action) -> bool:
@@ -45,9 +52,21 @@ def question_for(run: Run, plan: Plan) -> str | None:
     return question(run.action, window, element, run.cleared.level, takes_foreground(run, plan))
 
 
+def _waits_for_pause(run: Run, plan: Plan) -> bool:
+    """If the plan needs the person's own devices, waits until they pause. Says whether that took time."""
+    if run.desktop.private or plan.route not in foreground_routes(run.desktop.platform):
+        return False
+    run.oversight.arm()
+    aim, settings = Aim(plan.route, False, agent=run.oversight.agent), run.settings
+    manner = Manner(pause_ms=settings.pause_ms, pause_timeout_ms=settings.pause_timeout_ms, only_waits=True)
+    began = time.perf_counter()
+    run.platform.input.play(aim, Timeline(), manner, run.call)
+    return time.perf_counter() - began > _NO_WAIT_S
+
+
 @contextmanager
 def cleared(run: Run, plan: Plan, plan_again: Callable[[], tuple[Run, Plan]]) -> Iterator[tuple[Run, Plan]]:
-    """A person's answer and another agent's turn take time, so after either the action is planned again."""
+    """The desktop changes during a wait for an answer, a turn or a pause, so the action is planned again."""
     oversight, window = run.oversight, plan.target.window
     if asked := question_for(run, plan):
         oversight.guard.confirm(asked, run.call)
@@ -55,7 +74,7 @@ def cleared(run: Run, plan: Plan, plan_again: Callable[[], tuple[Run, Plan]]) ->
     names = oversight.turn_names(window.pid if window and plan.needs_app else None, foreground)
     may_hold = isinstance(run.action, actions.Hold | actions.RunTimeline)
     with oversight.turns.taking(names, run.call, may_hold) as waited:
-        if asked or waited:
+        if _waits_for_pause(run, plan) or asked or waited:
             run, plan = plan_again()
             now = plan.target.window
             if question_for(run, plan) != asked or (now and now.pid) != (window and window.pid):

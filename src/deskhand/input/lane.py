@@ -41,6 +41,9 @@ class Lane:
 
     def play(self, job: Job) -> Played:
         try:
+            if job.manner.only_waits:
+                self._wait_for_pause(job)
+                return Played()
             with job.call.on_cancel(self._wake.set):
                 self._take_turn(job)
         except DeskhandError as error:
@@ -81,13 +84,17 @@ class Lane:
         """An interrupted channel refuses the rest of its action, but not the next action."""
         return self._interruption is not None and not self._borrowing_until
 
+    def _wait_for_pause(self, job: Job) -> None:
+        """Devices that we have already are kept until the person resumes."""
+        if not self._open and not job.aim.background:
+            self._sink.wait_for_pause(
+                job.manner.pause_ms / 1000, job.manner.pause_timeout_ms / 1000, job.call
+            )
+
     def _run(self, job: Job) -> Played:
         job.call.check()
         if not self._open:  # Opening can take a while. The turn is ours and nothing is down, so no lock.
-            if not job.aim.background:
-                self._sink.wait_for_pause(
-                    job.manner.pause_ms / 1000, job.manner.pause_timeout_ms / 1000, job.call
-                )
+            self._wait_for_pause(job)
             self._interruption = None
             channel = self._sink.open(job.aim, self._interrupt)
             self._open = (job.aim, channel, Ledger(channel))

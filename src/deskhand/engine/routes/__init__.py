@@ -6,12 +6,18 @@ from typing import cast
 
 from deskhand.engine.routes.table import ANY, Gesture, Means, Route, Situation, Table
 
-__all__ = ["Gesture", "Means", "Route", "Situation", "routes", "table_of", "why_not"]
+__all__ = ["Gesture", "Means", "Route", "Situation", "foreground_routes", "routes", "table_of", "why_not"]
 
 
 @cache
 def table_of(platform: str) -> Table:
     return cast(Table, import_module(f"{__name__}.{platform}").TABLE)
+
+
+@cache
+def foreground_routes(platform: str) -> frozenset[str]:
+    rows = table_of(platform).rows
+    return frozenset(route.name for row in rows for route in row.routes if not route.background)
 
 
 def _matching(table: Table, situation: Situation, gesture: Gesture) -> list[Route]:
