@@ -3,8 +3,9 @@
 import pytest
 
 from deskhand import Desktop
-from tests.lab.desktop import until
+from tests.lab.desktop import eventually, until
 from tests.lab.fixtures import READY
+from tests.lab.refusals import refused
 
 BROWSERS = ["chromium", "firefox"]
 DRAG_AND_DROP = """<title>TITLE</title>
@@ -37,6 +38,31 @@ def test_a_tree_opens_a_tab_is_chosen_and_a_far_row_is_reached(kind, office, age
         assert "rows in view of 2000 were read" in outline
         agent("click", window=app.window, target='text="file 1500"')
         app.expect("chosen", "file 1500")
+
+
+@pytest.mark.parametrize("kind", ["gtk3-menus", "qt-menus"])
+def test_items_beyond_a_menus_end_or_under_its_scroll_arrows_are_clicked(kind, office, agent):
+    with office.covered(kind) as app:
+        agent("element_action", window=app.window, action="menu", value="Sizes > Size 100")
+        app.expect("menu", "Size 100")
+        for number in (*range(26, 33), 119, 0):  # one of the first is under the lower arrow
+            agent("click", window=app.window, target="text=Sizes")
+            receipt = agent("click", window=app.window, target=f'text="Size {number}"')
+            app.expect("menu", f"Size {number}")
+            assert receipt["route"].startswith("x11.seat")
+        for number in (60, 119, 118, 0):
+            agent("click", window=app.window, target="role=combobox")
+            agent("click", window=app.window, target=f'role=option[name="Town {number}"]')
+            app.expect("town", f"Town {number}")
+
+
+def test_a_menu_that_ignores_the_wheel_is_refused_and_then_followed_by_keys(office, agent):
+    with office.covered("gtk3-menus", "no-wheel") as app:
+        path = {"window": app.window, "action": "menu", "value": "Sizes > Size 40"}
+        refused(agent, "does not scroll", "arrow keys", "element_action", **path)
+        agent("click", window=app.window, target="text=Sizes")
+        agent("press_keys", window=app.window, keys=["home", *["down"] * 40, "enter"])
+        eventually(lambda: [each["value"] for each in app.events("menu")], ["Size 40"])
 
 
 def test_a_context_menu_is_followed_and_a_menu_is_opened_and_closed(agent, form, person):

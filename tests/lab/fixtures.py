@@ -27,6 +27,8 @@ SCRIPTS = {
     "person": ("person.py",),
     "gtk3-lists": ("lists.py", "gtk"),
     "qt-lists": ("lists.py", "qt"),
+    "gtk3-menus": ("long_menus.py", "gtk"),
+    "qt-menus": ("long_menus.py", "qt"),
     **{f"{kit}-floaters": ("floaters.py", kit) for kit in ("gtk3", "gtk4", "qt5", "qt6")},
     "qt-dates": ("dates.py", "qt", "5"),
     "qt6-dates": ("dates.py", "qt", "6"),

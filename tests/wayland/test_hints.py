@@ -88,16 +88,16 @@ def opened(desk, app, target, **options):
 
 
 @pytest.mark.on("gnome", "kde")
-def test_a_click_in_a_native_menu_lands_on_its_item(desk, compositor):
+def test_a_click_in_a_native_menu_lands_on_its_item(desk):
     app = desk.native("gtk3")
     desk.agent("manage_window", window=app.title, action="focus")
     for target in ('role=menuitem[name="File"]', "text=More", "text=Deep"):
         opened(desk, app, target)
     app.expect("menu", "Deep")
-    if compositor == "gnome":  # on KWin, GTK 3 may put scroll arrows over the options
-        for target in ("role=combobox", 'role=option[name="Blue"]'):
+    for colour in ("Green", "Blue", "Red", "Blue"):  # on KWin, scroll arrows then cover the first and last
+        for target in ("role=combobox", f'role=option[name="{colour}"]'):
             opened(desk, app, target)
-        app.expect("colour", "Blue")
+        app.expect("colour", colour)
     opened(desk, app, "text=Pad", button="right")
     assert desk.agent("snapshot", window=app.title).count("Inspect") == 1
     opened(desk, app, "text=Inspect")

@@ -59,6 +59,10 @@ class Quirks:
     """Toolkits in which no key pastes the clipboard."""
     inner_menus: tuple[str, ...] = ()
     """Toolkits that draw a menu within its window if it fits there."""
+    scrolling_menus: tuple[str, ...] = ()
+    """Toolkits whose long menus have scroll arrows that are not in the tree, and follow the wheel."""
+    menu_drop_downs: tuple[str, ...] = ()
+    """Toolkits whose drop-downs are such menus, and may open with arrows even when every option fits."""
     bmp_keys: tuple[str, ...] = ()
     """Toolkits whose key events cannot carry a character beyond the Basic Multilingual Plane."""
     select_all: Mapping[str, Chord] = field(default_factory=dict)

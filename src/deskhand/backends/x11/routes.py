@@ -64,6 +64,8 @@ _QUIRKS = Quirks(
     terminals=("xterm",),
     no_paste_key=("xterm",),
     inner_menus=("java",),
+    scrolling_menus=("gtk3", "qt", "libreoffice"),
+    menu_drop_downs=("gtk3",),
     bmp_keys=("java",),
     select_all={"tk": ("Control_L", "slash")},  # its Ctrl+A means Home
 )

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from deskhand.concurrency import clock
 from deskhand.engine.actions.context import READ_BACK_S, ActionContext
 from deskhand.engine.actions.delivery import Delivery, Sender
+from deskhand.engine.actions.long_menus import clear_of_arrows
 from deskhand.engine.locate.phrases import Hit
 from deskhand.engine.locate.targets import aim_point
 from deskhand.model import limits
@@ -46,7 +47,7 @@ def aim(delivery: Delivery, target: Target) -> Point | None:
             return point
         found = _reread(delivery, target, element)  # the page may have scrolled
         return _visible_point(delivery, Target(window, aim_point(found), found))
-    return _visible_point(delivery, _after_layout(delivery, target))
+    return _visible_point(delivery, clear_of_arrows(delivery, _after_layout(delivery, target)))
 
 
 def _on_any_page(delivery: Delivery, target: Target, phrase: Phrase) -> Target:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from deskhand.engine.actions.aiming import aim, aim_again
 from deskhand.engine.actions.context import ActionContext
 from deskhand.engine.actions.delivery import Delivery, Sender
+from deskhand.engine.actions.long_menus import scrolling_menu
 from deskhand.engine.actions.named_actions import by_name
 from deskhand.model.elements import MENU_ITEMS, Element
 from deskhand.model.errors import Code, DeskhandError, WindowMoved
@@ -27,7 +28,9 @@ def in_popup(tree: Tree, element: Element) -> bool:
 def _seen_in_menu(context: ActionContext, target: Target) -> bool:
     window, element, latest = target.window, target.element, context.reader.trees.latest
     tree = window and (latest.get((context.view or window).id) or latest.get(window.id))
-    return bool(tree and element and element.role in _CHOICES and in_popup(tree, element))
+    if not (window and tree and element and element.role in _CHOICES):
+        return False
+    return in_popup(tree, element) or bool(scrolling_menu(context, window, element))
 
 
 def would_activate(context: ActionContext, target: Target) -> bool:

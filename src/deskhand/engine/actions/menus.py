@@ -8,6 +8,7 @@ from deskhand.engine.actions.clicking import button_senders, click, in_popup
 from deskhand.engine.actions.context import READ_BACK_S, ActionContext
 from deskhand.engine.actions.delivery import Delivery
 from deskhand.engine.actions.focusing import assume_focus
+from deskhand.engine.actions.long_menus import scrolling_menu
 from deskhand.engine.actions.named_actions import for_key
 from deskhand.engine.actions.plan import Outcome, Plan
 from deskhand.engine.actions.wait_until import wait_for_effect
@@ -159,6 +160,8 @@ class _MenuWalker:
             new_items[:] = [item for item in self._open_items() if item.key not in self._seen]
             item = _named(new_items, name)
             if self._by_action or self._drawn_in_window or self._inner:
+                return item
+            if item and scrolling_menu(self._context, self._window, item):
                 return item
             shown = [
                 other

@@ -81,7 +81,9 @@ def read_back_click(context: ActionContext, target: Target) -> Outcome:
     context.settle(target.window)
     timeout_s = READ_BACK_S / 4 if may_spring_back else READ_BACK_S
     after = context.wait_for(
-        target, lambda now: already_selected or own_states(now) != own_states(before), timeout_s
+        target,
+        lambda now: already_selected or "hidden" in now.states or own_states(now) != own_states(before),
+        timeout_s,
     )
     if after is None or "hidden" in after.states:
         return Outcome()
