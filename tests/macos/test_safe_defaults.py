@@ -1,10 +1,24 @@
 """The person's clipboard, their window and their terminal, under default settings."""
 
+import subprocess
+import sys
 import threading
 
 from tests.lab.agent import Agent
 from tests.macos.mac.server import TEXT
 from tests.macos.scenes import Form
+
+# After a line of input, it runs a program in a new terminal until its input ends.
+EDITOR = """
+import os, pty, sys
+input()
+child, terminal = pty.fork()
+if not child:
+    os.execvp("sh", ["sh", "-c", "echo; exec cat"])
+os.read(terminal, 1)
+print(flush=True)
+sys.stdin.read()
+"""
 
 
 def test_a_background_copy_is_the_agents_and_the_persons_clipboard_stays(other_mac):
@@ -44,3 +58,17 @@ def test_the_window_that_the_person_types_in_and_a_terminal_take_no_keys(other_m
             stop.set()
             typist.join()
     assert mac.posted == []
+
+
+def test_a_terminal_that_an_editor_opens_after_the_first_action_takes_no_keys(other_mac):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", EDITOR], bufsize=0, **pipes) as editor:
+        form = Form(other_mac, "Editor", pid=editor.pid)
+        with Agent(other_mac.env) as agent:
+            agent("press_keys", window=form.id, keys=["x"])
+            editor.stdin.write(b"\n")
+            editor.stdout.readline()
+            form.window.responder = form.window.add(
+                "AXTextArea", (0, 30, 400, 99), AXTitle="Terminal 1"
+            ).number
+            agent.refusal("permission_denied", "press_keys", window=form.id, keys=["x"])

@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import struct
+from pathlib import Path
 
 from tests.macos.doubles import core, pictures
 from tests.macos.doubles.bridge import insist, mac
@@ -117,6 +118,16 @@ def _AXUIElementCreateWithRemoteToken(token):
 
 def responsibility_get_pid_responsible_for_pid(_pid):
     return mac("get", "responsible")
+
+
+def proc_pidinfo(pid, flavour, _argument, buffer, size):
+    insist((flavour, size) == (13, 64), "no proc_bsdshortinfo")
+    try:
+        terminal = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[4])
+    except OSError:
+        return 0
+    ctypes.memmove(buffer, struct.pack("<I28xI28x", pid, 0x90 if terminal else 0x10), size)
+    return size
 
 
 def TISCopyCurrentKeyboardLayoutInputSource():

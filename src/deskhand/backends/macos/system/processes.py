@@ -1,6 +1,8 @@
 """What kind of app a process is, judged by its bundle."""
 
+import os
 from contextlib import suppress
+from ctypes import c_uint32, sizeof
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +10,7 @@ from typing import NamedTuple
 import psutil
 
 from deskhand.backends.macos.system.frameworks import AppKit, pooled, text_of
+from deskhand.backends.macos.system.symbols import function
 
 TERMINALS = frozenset(
     {"com.apple.Terminal", "com.googlecode.iterm2", "com.mitchellh.ghostty", "com.github.wez.wezterm"}
@@ -32,6 +35,8 @@ _TOOLKIT_MARKERS = (
     ("MacOS/Blender", "canvas"),
 )
 _ELECTRON = "Electron Framework.framework"
+# From sys/proc_info.h. A proc_bsdshortinfo is 16 words long, and the ninth is its flags.
+_SHORT_BSD_INFO, _INFO_WORDS, _FLAGS_WORD, _CONTROLLING_TERMINAL = 13, 16, 8, 0x80
 
 
 class App(NamedTuple):
@@ -95,14 +100,20 @@ def ignores_occlusion(pid: int) -> bool:
     return False
 
 
+def _has_terminal(pid: int) -> bool:
+    """psutil lists the terminals only once, and so misses any that is opened later."""
+    info = (c_uint32 * _INFO_WORDS)()
+    filled = function("proc_pidinfo")(pid, _SHORT_BSD_INFO, 0, info, sizeof(info))
+    return bool(filled and info[_FLAGS_WORD] & _CONTROLLING_TERMINAL)
+
+
 def hosts_terminal(pid: int) -> bool:
     """Whether a descendant of the process has a controlling terminal other than the process's own."""
     with suppress(OSError, psutil.Error):
-        process = psutil.Process(pid)
-        own = process.terminal()
-        for child in process.children(recursive=True):
-            with suppress(OSError, psutil.Error):
-                if child.terminal() not in (None, own):
+        own = os.getsid(pid)  # a terminal controls one session
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(OSError):
+                if os.getsid(child.pid) != own and _has_terminal(child.pid):
                     return True
     return False
 

@@ -62,6 +62,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     ),
     "CFBooleanGetValue": (_FOUNDATION, c_uint8, c_void_p),
     "CFRelease": (_FOUNDATION, None, c_void_p),
+    "proc_pidinfo": (_SYSTEM, c_int32, c_int32, c_int32, c_uint64, c_void_p, c_int32),
     "responsibility_get_pid_responsible_for_pid": (_SYSTEM, c_int32, c_int32),
 }
 
