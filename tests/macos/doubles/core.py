@@ -248,7 +248,8 @@ def CFRunLoopRun():
         event = Event(**mac("next_message", "tap"))
         kind = CGEventGetType(event)
         if event.kind == "TapDisabledByTimeout" or port.mask >> kind & 1:
-            insist(port.callback(None, kind, event, port.context) is event, "a tap returns its event")
+            returned = port.callback(None, kind, event, port.context)
+            insist(returned is None, "pyobjc 11 and 12 never release what a tap's callback returns")
 
 
 def CFHash(element):

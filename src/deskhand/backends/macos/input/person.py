@@ -63,7 +63,8 @@ class Person:
         CF.CFRunLoopRun()
 
     @pooled
-    def _callback(self, _proxy: object, kind: int, event: Any, _context: object) -> Any:
+    def _callback(self, _proxy: object, kind: int, event: Any, _context: object) -> None:
+        """A listening tap need not return its event, and pyobjc 11 and 12 would never release it."""
         try:
             if kind not in self._kinds:  # macOS reports that it has disabled a slow tap
                 CG.CGEventTapEnable(self._tap, True)
@@ -71,7 +72,6 @@ class Person:
                 self._on_event(self._kinds[kind], event)
         except Exception:  # noqa: BLE001 - it would become an Objective-C exception, and end the process
             traceback.print_exc()
-        return event
 
     def _on_event(self, kind: str, event: Any) -> None:
         self._last_input_at = now = time.monotonic()
