@@ -210,6 +210,27 @@ def test_foreground_input_waits_for_the_person_and_stops_when_they_resume(mac, a
     eventually(lambda: mac.front, mac.mail.pid)
 
 
+def test_a_front_app_without_a_window_gets_the_front_back(mac, agent, form):
+    mac.front = (finder := mac.app("Finder")).pid
+    agent("click", window=form.id, x=40, y=100, delivery="foreground")
+    assert mac.fronts == [form.app.pid, finder.pid]
+
+
+def test_an_app_whose_last_window_has_gone_is_told_that_it_is_not_active(mac, agent, form):
+    agent("hold", window=form.id, keys=["shift"], lease_ms=120_000)
+    with mac.lock:
+        mac.windows.remove(form.window)
+    agent("release")
+    until(lambda: not form.app.awake)
+
+
+def test_a_release_leaves_the_pointer_where_the_person_has_moved_it(mac, agent, form):
+    agent("hold", window=form.id, buttons=["left"], x=40, y=100, delivery="foreground", lease_ms=120_000)
+    mac.person("LeftMouseDragged", at=(600.0, 400.0))
+    eventually(lambda: (mac.buttons, mac.front), (set(), mac.mail.pid))
+    assert mac.pointer == (600, 400)
+
+
 def test_an_app_that_takes_the_front_is_sent_back_and_the_receipt_says_so(mac, agent, form):
     form.button.does = lambda: mac.activate(0, form.app.pid, 0)
     receipt = agent("click", window=form.id, target="text=Go")

@@ -15,6 +15,7 @@ from deskhand.backends.macos.accessibility.survey import Survey
 from deskhand.backends.macos.input import events
 from deskhand.backends.macos.input.events import EventTarget
 from deskhand.backends.macos.system import activation, quartz, skylight
+from deskhand.backends.macos.system.processes import app_of
 from deskhand.logs import ignoring
 from deskhand.model.errors import DeskhandError
 from deskhand.ports.platform import Entry, Journal
@@ -27,7 +28,7 @@ def _undo(survey: Survey, what: str, *details: Any) -> None:
     pid, window_id = details[-2:]
     own = [row for row in quartz.rows(everything=True) if row.pid == pid]
     row = next((row for row in own if row.id == window_id), None)
-    if pid and not own:
+    if pid and not (own or app_of(pid).regular):  # a Mac app runs on without a window
         return  # the app has exited, and its pid may have been reused
     to = EventTarget(pid, window_id, (row.box.x, row.box.y) if row else (0, 0)) if pid else None
     if what == "key":

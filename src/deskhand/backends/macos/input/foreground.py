@@ -17,7 +17,15 @@ from deskhand.input import borrowing
 from deskhand.logs import ignoring
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point
-from deskhand.model.timeline import ButtonEvent, InputTarget, KeyEvent, MoveEvent, PersonInput, Timeline
+from deskhand.model.timeline import (
+    Button,
+    ButtonEvent,
+    InputTarget,
+    KeyEvent,
+    MoveEvent,
+    PersonInput,
+    Timeline,
+)
 from deskhand.ports.platform import Entry, Journal
 
 # The window server hands an event to whichever app is in front when it gets to it.
@@ -49,6 +57,7 @@ class ForegroundChannel(MacChannel):
         self._notes: list[str] = []
         self._resumed: DeskhandError | None = None
         self._opened, self._target_pid = time.monotonic(), 0
+        self._moved_at = self._opened
         self._moved_pointer = self._needs_hit_test = False
         self._displays = [display.box for display in quartz.displays()]
         self._stop_listening: Callable[[], None] = lambda: None
@@ -131,7 +140,7 @@ class ForegroundChannel(MacChannel):
         if not self._moved_pointer and self._aim.borrow:
             self._saved_pointer = [("pointer", *(round(100 * axis) for axis in quartz.pointer()))]
             self._journal.record(self._saved_pointer[0])
-        self._moved_pointer = True
+        self._moved_pointer, self._moved_at = True, time.monotonic()
         self._watches.note_own_motion()
 
     def move(self, to: Point) -> None:
@@ -139,6 +148,12 @@ class ForegroundChannel(MacChannel):
         self._take_pointer()
         self._needs_hit_test = True
         super().move(to)
+
+    def button(self, button: Button, down: bool) -> None:
+        """Release where the person has moved the pointer, since a button event also places it."""
+        if not down and self._person.moved_at > self._moved_at:
+            self._at = quartz.pointer()
+        super().button(button, down)
 
     def nudge(self, dx: int, dy: int) -> None:
         """Send the full deltas, even when the pointer has stopped at the edge of the displays."""
