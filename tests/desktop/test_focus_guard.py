@@ -5,11 +5,13 @@ import signal
 import struct
 import time
 import weakref
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from unittest import mock
 
 import psutil
 import pytest
+import xcffib
+from xcffib.xproto import CW, EventMask, GrabMode, GrabStatus, UnmapNotifyEvent
 
 import deskhand
 from deskhand.backends.linux import processes
@@ -88,19 +90,13 @@ def test_a_key_is_not_lost_to_another_open_window_of_the_app_that_raises_itself(
         eventually(lab.active, person.window)
 
 
-def test_a_program_that_gets_the_ids_of_an_ended_app_is_left_alone(office, agent, lab):
-    import xcffib.xproto
-
-    with office.covered("tk") as app:
-        agent("press_keys", window=app.window, keys=["a"])
+@contextmanager
+def successor_of(app, lab):
+    """A client that has got the ended app's ids, with a new window."""
     with ExitStack() as stack:
-
-        def connected():
-            stack.callback((made := xcffib.connect(lab.display)).disconnect)
-            return made
-
         for _ in range(30):  # the server hands out its lowest free range
-            setup = (connection := connected()).get_setup()
+            stack.callback((connection := xcffib.connect(lab.display)).disconnect)
+            setup = connection.get_setup()
             if setup.resource_id_base == app.window & ~setup.resource_id_mask:
                 break
         else:
@@ -108,5 +104,25 @@ def test_a_program_that_gets_the_ids_of_an_ended_app_is_left_alone(office, agent
         window = connection.generate_id()
         connection.core.CreateWindow(0, window, setup.roots[0].root, 0, 0, 50, 50, 0, 1, 0, 0, [])
         connection.flush()
+        yield connection, window
+
+
+def test_a_program_that_gets_the_ids_of_an_ended_app_is_left_alone(office, agent, lab):
+    with office.covered("tk") as app:
+        agent("press_keys", window=app.window, keys=["a"])
+    with successor_of(app, lab) as (connection, window):
         time.sleep(0.2)  # the guard would act within milliseconds
         assert not list(connection.core.ListProperties(window).reply().atoms)
+
+
+def test_a_menu_of_a_program_that_gets_the_ids_of_an_ended_app_keeps_its_grab(office, agent, lab):
+    with office.covered("qt") as app:
+        agent("hold", window=app.window, keys=["shift"])  # our devices stay with the app
+    with successor_of(app, lab) as (connection, menu):
+        core = connection.core
+        core.ChangeWindowAttributes(menu, CW.OverrideRedirect | CW.EventMask, [1, EventMask.StructureNotify])
+        core.MapWindow(menu)
+        grab = core.GrabPointer(False, menu, 0, GrabMode.Async, GrabMode.Async, 0, 0, 0)
+        assert grab.reply().status == GrabStatus.Success
+        time.sleep(0.2)
+        assert UnmapNotifyEvent not in map(type, iter(connection.poll_for_event, None))

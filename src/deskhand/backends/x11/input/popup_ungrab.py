@@ -8,6 +8,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from deskhand.backends.linux import processes
 from deskhand.backends.x11.client import protocol as x
 from deskhand.backends.x11.input.changes import Changes
 
@@ -17,8 +18,8 @@ _SELECT_EVENTS, _ALL_MASTERS, _ENTER, _NOTIFY_GRAB = 46, 1, 7, 1
 class PopupUngrab:
     """Unmaps and remaps each menu of one app when it grabs a pointer."""
 
-    def __init__(self, changes: Changes, window: int) -> None:
-        self._changes, self._display, self._window = changes, changes.display, window
+    def __init__(self, changes: Changes, window: int, pid: int) -> None:
+        self._changes, self._display, self._window, self._pid = changes, changes.display, window, pid
         self._menus: set[int] = set()
 
     @contextmanager
@@ -46,7 +47,8 @@ class PopupUngrab:
             self._watch(window)
 
     def _watch(self, menu: int) -> None:
-        if menu not in self._menus:
+        # Once the app has ended, the server gives its ids to another program, whose grabs must stay.
+        if menu not in self._menus and not processes.has_ended(self._pid):
             self._menus.add(menu)
             self._select(menu, 1 << _ENTER)
             self._break_grab(menu, x.CORE_POINTER)  # its first grab may have come already

@@ -94,7 +94,7 @@ class SyntheticFocus:
             and display.active_window() != window
         ):
             self._popup_ungrab = ExitStack()
-            self._popup_ungrab.enter_context(PopupUngrab(changes, window).active())
+            self._popup_ungrab.enter_context(PopupUngrab(changes, window, self._pid).active())
         display.sync()
 
     def renew(self, connection: Display) -> None:
