@@ -102,18 +102,14 @@ class Sway:
             raise unsupported(f"sway does not {verb} windows.", "Use the window as it is, or resize it.")
         if verb == "focus" and self._guard:
             self._guard.allow(int(surface.key))
+        if verb == "focus" and (focused := self.scene().focused) and focused.key != surface.key:
+            # Going straight to another window closes a menu too late: its grab has kept the keyboard.
+            self.ipc.run("focus parent")
         commands = {"focus": "focus", "release": "focus", "close": "kill"}
         if verb == "restore" and surface.hidden:
             commands[verb] = "move container to workspace current"
         if verb in commands:
             self.ipc.run(f"[con_id={surface.key}] {commands[verb]}")
-
-    def leave_window(self) -> None:
-        """Take the focus from its window, which closes that window's menus.
-
-        Going straight to another window closes them too, but too late: their grab has kept the keyboard.
-        """
-        self.ipc.run("focus parent")
 
     def place(self, surface: Surface, frame: Rect) -> None:
         """Move and resize a floating window. A tiled one is left alone, since its neighbours would move."""

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from deskhand.backends.wayland.compositors.sway import Sway
 from deskhand.backends.wayland.errors import unsupported
 from deskhand.backends.wayland.input import us_layout
 from deskhand.backends.wayland.input.channel import DeviceChannel
@@ -337,8 +336,6 @@ class ForegroundChannel(DeviceChannel):
             for cover in self._covers:
                 with ignoring(DeskhandError):
                     self._compositor.manage(cover, "raise")
-            if isinstance(self._compositor, Sway):
-                self._compositor.leave_window()
             self._compositor.manage(previous, "focus")
             soon(lambda: self._focused_key() == previous.key, _ACTIVATION_TIMEOUT_S)
         if self._events:
