@@ -130,8 +130,9 @@ class AtspiAccessibility:
                     break
                 return None  # destroyed, or taken out of the tree
             ancestry.append(parent)
-        native = bool(window.unit)
-        attached = self._windows.attached(window) if native or connection.quirks.window_coordinates else ()
+        native, quirks = bool(window.unit), connection.quirks
+        needs_popups = quirks.window_coordinates or (native and quirks.guessed_menus)
+        attached = self._windows.attached(window) if needs_popups else ()
         reader = Reader(connection, _popups(attached), native)
         if not (placement := top_levels.placement_of(self._connections, window, self._windows)):
             return None
