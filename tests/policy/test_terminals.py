@@ -2,11 +2,12 @@
 
 import json
 import sys
+from contextlib import nullcontext
 
 import pytest
 
 from deskhand.concurrency.calls import Call
-from deskhand.model.actions import TypeText
+from deskhand.model.actions import PressKeys, TypeText
 from tests.lab.desktop import until
 from tests.lab.fixtures import SYSTEM_PYTHON, App
 from tests.policy.witness import nothing_reached, refused
@@ -84,6 +85,37 @@ def test_a_terminal_is_known_by_what_it_does_whatever_its_name(desktop, lab):
     try:
         with refused("permission_denied"):
             desktop().window(lab.window("Homemade")).type("no")
+    finally:
+        lab.stop(process)
+
+
+SELF_DRAWN = """
+import os, sys, gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+os.openpty()
+box, bar = Gtk.VBox(), Gtk.MenuBar()
+bar.append(Gtk.MenuItem(label="File"))
+pane = Gtk.Entry() if sys.argv[1] == "field" else Gtk.DrawingArea(can_focus=True, height_request=300)
+pane.get_accessible().set_name("Pane")
+pane.connect("key-press-event", lambda *_: window.set_title("Pressed"))
+for child in (bar, Gtk.Button(label="Close", can_focus=False), pane):
+    box.add(child)
+(window := Gtk.Window(title="Drawn", default_width=400, child=box)).show_all()
+Gtk.main()
+"""
+
+
+@pytest.mark.parametrize("pane", ["drawing", "field"])
+def test_an_app_that_runs_a_terminal_is_one_if_its_tree_shows_only_bars_and_buttons(pane, desktop, lab):
+    process = lab.start(SYSTEM_PYTHON, "-c", SELF_DRAWN, pane)
+    try:
+        whole, window = desktop(), lab.window("Drawn")
+        for target in (None, '[name="Pane"]'):
+            with refused("permission_denied") if pane == "drawing" else nullcontext():
+                whole.execute(PressKeys(window=window, target=target, keys=["n"]))
+        if pane == "field":
+            lab.window("Pressed")
     finally:
         lab.stop(process)
 

@@ -53,7 +53,7 @@ def _in_terminal(context: ActionContext, target: Target) -> bool:
     window, element = target.window, target.element
     if not window or terminals.is_terminal_app(context.platform, window):
         return window is not None
-    if element and "pixels" not in element.states:
+    if element and "pixels" not in element.states and element.role not in terminals.SURFACES:
         return terminals.is_terminal_element(element)
     hosts = context.policy.guard.hosts_terminal(window)
     if not (hosts or terminals.may_embed_terminal(window)):
@@ -64,7 +64,7 @@ def _in_terminal(context: ActionContext, target: Target) -> bool:
         if error.code not in TREELESS:
             raise
         return hosts
-    return terminals.reaches_terminal(root, target.point) if root.children else hosts
+    return hosts if terminals.shows_only_its_frame(root) else terminals.reaches_terminal(root, target.point)
 
 
 class Grant(NamedTuple):

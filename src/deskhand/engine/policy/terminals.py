@@ -3,7 +3,7 @@
 import re
 
 from deskhand.model.app_rules import AppList, names_of
-from deskhand.model.elements import Element
+from deskhand.model.elements import MENU_ITEMS, Element
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.permissions import Need
@@ -24,6 +24,10 @@ _TERMINALS = AppList(
 # Their terminals run in another process than their windows, and are text boxes in the tree.
 _EDITORS = AppList(("code", "code - insiders", "code-insiders", "code-oss", "*codium", "cursor", "windsurf"))
 _EDITORS_TERMINAL = re.compile(r"Terminal \d+\b")
+SURFACES = frozenset({"window", "generic", "group", "canvas"})
+"""Roles that do not say what is drawn in them."""
+_BARS = frozenset({"menubar", "toolbar", "scrollbar", "status"})
+_FRAME = SURFACES | _BARS | MENU_ITEMS | {"menu", "button", "text", "img", "separator"}
 
 
 def is_terminal_app(platform: Platform, window: WindowInfo) -> bool:
@@ -42,6 +46,11 @@ def is_terminal_element(element: Element) -> bool:
     return element.role == "terminal" or (
         element.role == "textbox" and bool(_EDITORS_TERMINAL.match(element.name))
     )
+
+
+def shows_only_its_frame(root: Element) -> bool:
+    """Whether the tree has nothing beyond bars and buttons, so that the app draws its content itself."""
+    return not root.children or all(each.role in _FRAME for each in root.walk())
 
 
 def reaches_terminal(root: Element, point: Point | None) -> bool:
