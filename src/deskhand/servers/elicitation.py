@@ -19,6 +19,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from deskhand.concurrency.calls import Call, Progress
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.limits import ANSWER_S
+from deskhand.servers.faults import report_fault
 from deskhand.tools.tool import Result
 
 _KEY = "person"
@@ -79,9 +80,7 @@ class _RunningCall:
                 self.call.cancel()
                 raise
             except Exception as error:  # noqa: BLE001 - the request waits for a result
-                result = Result.failure(
-                    DeskhandError(Code.INTERNAL, f"Deskhand failed: {error!r}.", "Report it.")
-                )
+                result = report_fault(error)
             self.events.put_nowait(result)
 
         self._task = self._loop.create_task(run())

@@ -1,8 +1,6 @@
 """The HTTP side of the gateway: reads a request, runs its handler on a thread, and responds in JSON."""
 
 import asyncio
-import sys
-import traceback
 from collections.abc import Callable
 from functools import partial
 
@@ -17,6 +15,7 @@ from deskhand.model.errors import Code, DeskhandError, brief, invalid
 from deskhand.servers import chat, handlers, heap, idempotency, openapi
 from deskhand.servers.agents import UNNAMED, Agent, Agents
 from deskhand.servers.bodies import read_json
+from deskhand.servers.faults import report_fault
 from deskhand.servers.handlers import Body
 from deskhand.servers.instances import AGENT_HEADER, checked_name
 from deskhand.servers.middleware import reply
@@ -86,10 +85,7 @@ class Gateway:
         except DeskhandError as error:
             return reply(Result.failure(error), _STATUS.get(error.code, 200))
         except Exception as error:  # noqa: BLE001 - the client gets a code, and stderr the traceback
-            traceback.print_exc(file=sys.stderr)
-            hint = "Look at the window to see what happened, and report this fault."
-            fault = DeskhandError(Code.INTERNAL, f"Deskhand failed: {brief(error, 200)}.", hint, True)
-            return reply(Result.failure(fault), 500)
+            return reply(report_fault(error), 500)
 
     async def _run(self, path: str, request: Request) -> Result:
         posted = request.method == "POST"

@@ -97,7 +97,7 @@ def choose_tools(wanted: str, vocabulary: Vocabulary = NATIVE) -> dict[str, Tool
         name = word[1:] if word[0] in "+-" else word
         if name not in groups and name not in offered:
             if name in vocabulary.absent:
-                raise invalid(f"This profile has no {name}.", vocabulary.absent[name])
+                raise invalid(f"This profile has no {name}.", "Leave it out of --tools.")
             message = f"Unknown tool or group {brief(name)}; the nearest is "
             hint = f"The groups are {', '.join(groups)}; `deskhand tools --tools all` lists the tools."
             raise invalid(f"{message}{nearest(name, [*groups, *offered])[0]!r}.", hint)
