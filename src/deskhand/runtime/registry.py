@@ -30,7 +30,7 @@ def system_name() -> str:
     """`linux`, `windows` or `macos`. Raises `unsupported_desktop` on any other system."""
     if sys.platform not in _SYSTEMS:
         message = f"Deskhand drives Windows, macOS and Linux, not {sys.platform}."
-        raise DeskhandError(Code.UNSUPPORTED_DESKTOP, message, "See docs/platforms.md.")
+        raise DeskhandError(Code.UNSUPPORTED_DESKTOP, message, "Run it on one of those.")
     return _SYSTEMS[sys.platform]
 
 

@@ -34,11 +34,16 @@ def _one_at_a_time(endpoint: Endpoint) -> Iterator[None]:
 
 
 def _not_started(endpoint: Endpoint) -> DeskhandError:
-    said = ""
-    with suppress(OSError, IndexError):
-        said = f" It said: {endpoint.file('log').read_text('utf-8', 'replace').splitlines()[-1][:300]}"
-    message = f"The background server did not start.{said}"
-    return DeskhandError(Code.SERVER_UNREACHABLE, message, f"Its log is {endpoint.file('log')}.")
+    log = endpoint.file("log")
+    try:
+        lines = log.read_text("utf-8", "replace").splitlines()
+    except OSError:
+        message = "The background server did not start, and left no log."
+        hint = f"Check that {log} can be written, and try again."
+    else:
+        message = "The background server did not start." + (f" It said: {lines[-1][:300]}" if lines else "")
+        hint = f"Its log is {log}."
+    return DeskhandError(Code.SERVER_UNREACHABLE, message, hint)
 
 
 def connect_or_start(endpoint: Endpoint, start: Callable[[], Callable[[], bool]]) -> Channel:
@@ -48,6 +53,8 @@ def connect_or_start(endpoint: Endpoint, start: Callable[[], Callable[[], bool]]
     with _one_at_a_time(endpoint):
         if channel := endpoint.connect():
             return channel
+        with suppress(OSError):
+            endpoint.file("log").unlink()  # an earlier server's last words would be taken for this one's
         failed, deadline = start(), time.monotonic() + _START_S
         while not (channel := endpoint.connect()):
             if failed() or time.monotonic() > deadline:
