@@ -1,12 +1,14 @@
 """A sandbox that is refused starts, and shows the job's file, once its hint is followed."""
 
 import os
+import re
 import shutil
 import socket
 from pathlib import Path
 
 import pytest
 
+from deskhand import DeskhandError
 from deskhand.backends.linux.sandbox import init
 from tests.desktop.test_startup_hints import refused
 from tests.fleet.test_sandbox import home, start  # noqa: F401
@@ -64,3 +66,49 @@ def test_beside_a_desktop_an_old_kernel_starts_it_without_the_network(start, job
         with refused("could reach", "Leave --network out"):
             start(share=[job], network=True)
         assert start(share=[job])(f"cat {job}/task") == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("system", "key", "forbidding", "said"),
+    [
+        (
+            "Ubuntu",
+            "kernel.apparmor_restrict_unprivileged_userns",
+            1,
+            "setting up uid map: Permission denied",
+        ),
+        ("Ubuntu", "kernel.apparmor_restrict_unprivileged_userns", 1, "loopback: Failed RTM_NEWADDR"),
+        (
+            "Elsewhere",
+            "user.max_user_namespaces",
+            0,
+            "Creating new namespace failed: No space left on device",
+        ),
+        ("Elsewhere", "kernel.unprivileged_userns_clone", 0, "No permissions to create new namespace"),
+    ],
+)
+def test_it_starts_once_the_kernel_has_the_setting_in_the_hint(
+    start,  # noqa: F811
+    env,
+    job,
+    tmp_path,
+    system,
+    key,
+    forbidding,
+    said,
+):
+    """A file stands in for the kernel's setting, and a script for a bubblewrap that is subject to it."""
+    (setting := tmp_path / key).write_text(str(forbidding))
+    (program := tmp_path / "bwrap").write_text(
+        f'#!/bin/sh\n[ "$(cat {setting})" = {forbidding} ] && echo "bwrap: {said}" >&2 && exit 1\n'
+        f'exec {shutil.which("bwrap")} "$@"\n'
+    )
+    program.chmod(0o755)
+    env["PATH"] = f"{tmp_path}:{env['PATH']}"
+    with pytest.raises(DeskhandError, match="does not allow the namespaces") as caught:
+        start()
+    words = re.search(rf"{system}.*?`sudo sysctl (.*?)`", caught.value.hint)[1].split()
+    values = dict(word.split("=") for word in words if word != "-e")
+    assert "-e" in words or values.keys() == {key}  # or else sysctl fails on a key that this kernel lacks
+    setting.write_text(values[key])
+    assert start(share=[job])(f"cat {job}/task") == ["done"]

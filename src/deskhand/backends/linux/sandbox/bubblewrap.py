@@ -33,10 +33,12 @@ _NAMESPACES = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-ut
 _PASSED_ON = re.compile(r"LANG|LANGUAGE|LC_\w+|TZ|SHELL|JAVA_HOME")
 _PROXIES = re.compile(r"(?i)(https?|ftp|all|no)_proxy")
 _NO_NAMESPACES = re.compile(r"(?i)namespace|uid map|RTM_NEWADDR|mount proc|make / slave|pivot_root")
+# Two profiles for one program cancel each other. Only some kernels have the last key, and -e skips it.
 _ALLOW_NAMESPACES = (
     "Ask the person to allow unprivileged user namespaces. Ubuntu 24.04 and later: give /usr/bin/bwrap an"
-    " AppArmor profile with `userns,`, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
-    " Elsewhere: `sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`. Docker:"
+    " AppArmor profile with `userns,` unless it has one,"
+    " or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
+    " Elsewhere: `sudo sysctl -e user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`. Docker:"
     " --security-opt with seccomp=unconfined, apparmor=unconfined and systempaths=unconfined."
 )
 _DESKTOP_SOCKET = re.compile(r" 00010000 .* @(/tmp/\.X11-unix/X\d+|\S*dbus\S*)$", re.MULTILINE)
@@ -197,12 +199,13 @@ class Bubblewrap:
         with suppress(OSError):
             if self._control.recv(16):
                 return
-        cause = os.pread(errors, 600, 0).decode(errors="replace").strip() or "it did not answer"
+        cause = os.pread(errors, 600, 0).decode(errors="replace").strip()
         if _NO_NAMESPACES.search(cause):
             message = f"This system does not allow the namespaces that isolation needs ({cause})."
             raise DeskhandError(Code.UNSUPPORTED_DESKTOP, message, _ALLOW_NAMESPACES)
-        message = f"The isolated desktop did not start: {cause}"
-        hint = "Check the paths in share and home_from." if has_paths else "Check that bubblewrap runs."
+        message = f"The isolated desktop did not start: {cause or 'it did not answer.'}"
+        blames_paths = has_paths and cause  # a path that cannot be used is always named
+        hint = "Check the paths in share and home_from." if blames_paths else "Check that bubblewrap runs."
         raise DeskhandError(Code.NO_DISPLAY, message, hint)
 
     def _ask(self, *request: object, descriptors: Sequence[int] = ()) -> socket.socket:
