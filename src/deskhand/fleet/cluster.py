@@ -105,7 +105,11 @@ def _join(stack: ExitStack, address: str) -> None:
         ray.init(address, **_QUIET)
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         message = f"Cannot join a Ray cluster at {brief(address)}: {error}"
-        hint = "Run this on one of its nodes, and pass the address that `ray start --head` printed."
+        hint = (
+            "Set RAY_AUTH_MODE and RAY_AUTH_TOKEN as the cluster has them."
+            if isinstance(error, ray.exceptions.AuthenticationError)
+            else "Run this on one of its nodes, and pass the address that `ray start --head` printed."
+        )
         raise DeskhandError(Code.SERVER_UNREACHABLE, message, hint) from None
 
 

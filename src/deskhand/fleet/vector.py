@@ -127,7 +127,11 @@ class DesktopVectorEnv(VectorEnv[Observation, Any, Any]):
         self._begin_reset(slot, int(self.np_random.integers(2**31)) if seed is None else seed, options)
         if slot.failed_starts >= _MOST_FAILED_STARTS:
             message = f"An environment failed to start {slot.failed_starts} times running. {cause}"
-            hint = "Check the cluster's memory and CPUs, and that its nodes can import the task."
+            hint = (
+                "Check the cluster's memory and CPUs, and that its nodes can import the task."
+                " For a slow set-up, raise reset_timeout_s."
+            )
+            slot.failed_starts = 0  # the next reset has all its tries: the new actor may fail before any mend
             raise DeskhandError(Code.LAUNCH_FAILED, message, hint)
 
     def _finish(self, slot: _Slot, answered: bool) -> Step | None:

@@ -55,7 +55,7 @@ class Pool:
             worker = worker or _RemoteWorker.options(**self._placement).remote(*self._arguments)
             self._turns[worker.prepare.remote()] = _Turn(worker, failed_starts=failed_starts)
 
-    def _lost(self, turn: _Turn, cause: str) -> None:
+    def _lost(self, turn: _Turn, cause: str, refusal: DeskhandError | None = None) -> None:
         ray.kill(turn.worker)
         if turn.item:
             self._record(
@@ -64,6 +64,8 @@ class Pool:
             self._prepare()
         elif turn.failed_starts + 1 < _MOST_FAILED_STARTS:
             self._prepare(None, turn.failed_starts + 1)
+        elif refusal:
+            self.failure = refusal
         else:
             hint = "Check that each node has memory to spare, and this version of Deskhand."
             self.failure = DeskhandError(Code.LAUNCH_FAILED, f"No desktop could be started. {cause}", hint)
@@ -74,11 +76,12 @@ class Pool:
             answer = ray.get(call)
         except ray.exceptions.RayTaskError as error:
             cause = error.cause
-            if not turn.item and isinstance(cause, DeskhandError) and cause.code is not Code.NO_DISPLAY:
+            refusal = cause if isinstance(cause, DeskhandError) else None
+            if not turn.item and refusal and refusal.code is not Code.NO_DISPLAY:
                 ray.kill(turn.worker)  # it would be refused again
-                self.failure = cause
+                self.failure = refusal
             else:
-                self._lost(turn, f"The worker failed: {cause}".rstrip(".") + ".")
+                self._lost(turn, f"The worker failed: {cause}".rstrip(".") + ".", refusal)
         except ray.exceptions.RayError as error:
             self._lost(turn, f"The worker or its node died ({type(error).__name__}).")
         else:
@@ -99,6 +102,15 @@ class Pool:
             turn.deadline = time.monotonic() + left_s
             return bool(left_s > 0)
         return False
+
+    def _none_started(self) -> DeskhandError:
+        """A desktop that asks for no CPU waits for none, and a Ray of our own has no `ray status`."""
+        hint = (
+            "Check `ray status`, or lower --cpus."
+            if self._placement["num_cpus"]
+            else "Check that the machine has memory to spare, or lower --desktops."
+        )
+        return DeskhandError(Code.TIMEOUT, f"Ray has started no desktop in {_START_S} s.", hint)
 
     def _running(self) -> bool:
         return any(turn.item for turn in self._turns.values())
@@ -130,8 +142,7 @@ class Pool:
                         self._lost(self._turns.pop(call), "The worker did not answer, and was ended.")
                 last_active = now if ready or self._running() else last_active
                 if now - last_active > _START_S:
-                    message = f"Ray has started no desktop in {_START_S} s."
-                    raise DeskhandError(Code.TIMEOUT, message, "Check `ray status`, or lower --cpus.")
+                    raise self._none_started()
             if self._waiting and self.failure:
                 raise self.failure
         finally:
