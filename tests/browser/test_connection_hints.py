@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -217,3 +218,22 @@ def test_the_hints_lead_to_one_of_the_person_s_browsers_and_through_its_prompt(
     press("Cancel")
     ((_, arguments),) = calls_in(refusal_in(asked.result(), "did not allow", "Do not ask again")["hint"])
     loads(agent, site, "n3", **arguments)
+
+
+def test_a_file_is_downloaded_by_a_click_on_its_link(connect, site):
+    cua = connect(profile="cua", permission="full_control")
+    site.pages["files"] = '<a href="HOME/attachment">Sent</a>'
+    target = cua("browser_prepare", allow_launch=True, **PATIENT)["target_id"]
+    cua("browser_navigate", target_id=target, url=site.url + "files", **PATIENT)
+    refused(cua, "has no browser_download", "browser_click on the link", "browser_download")
+    link = until(
+        lambda: re.search(r'"Sent" \[ref=(e\d+)', cua("get_browser_state", target_id=target)["outline"])
+    )
+    said = [cua("browser_click", target_id=target, ref=link[1])]
+
+    def finished():
+        said.append(cua("list_windows").get("warnings"))
+        return re.search(r"'file': '(.*?)', 'state': 'finished'|finished: '(.*?)'", str(said))
+
+    found = until(finished, "the download")
+    assert "Page attachment" in Path(found[1] or found[2]).read_text()

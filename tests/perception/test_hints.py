@@ -196,3 +196,26 @@ def test_a_model_s_file_is_replaced_with_no_restart(connect, sign, tmp_path):
     refused(agent, "not that of a YOLO detector", "replace the file", "analyze", **call)
     red_finder(file, "v8")
     assert finds_the_sign(agent, sign)
+
+
+def test_cua_s_regions_are_read_with_no_extension(connect, small):
+    agent, at = connect(profile="cua", tools="all"), {"pid": small.pid, "window_id": small.window}
+    refused(agent, "has no install_extension", "parse_visual_regions needs none", "install_extension")
+    seen = agent("get_window_state", **at, capture_mode="vision")["capture_id"]
+    (region,) = agent("parse_visual_regions", capture_id=seen, options={"kinds": ["text"]})["regions"]
+    agent("click", **at, x=region["bounds"]["x"] + 2, y=region["bounds"]["y"] + 2)
+    assert small.take("clicked") == [region["text"]]
+
+
+def test_a_snapshot_that_cannot_read_pixels_says_what_to_install_for_the_next(
+    connect, fake, tmp_path, monkeypatch
+):
+    game = OneWindow(fake, "game", "treeless")
+    game.main = game.open("Game", Rect(700, 100, 200, 80), Button("Export", Rect(0, 0, 200, 80)))
+    agent, program = connect(ocr_engine="tesseract"), shutil.which("tesseract")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    text, picture = agent.raw("snapshot", window=game.window).content
+    assert ("put it on PATH" in text.text, picture.type) == (True, "image")
+    (tmp_path / "tesseract").symlink_to(program)
+    assert "Export" in agent("snapshot", window=game.window)
+    assert is_clicked(agent, game)

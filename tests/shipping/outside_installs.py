@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -44,7 +45,8 @@ class Installed:
     def __init__(self, home, version, source):
         self.home, self.python = home, home / "tools/deskhand/bin/python"
         places = {"UV_TOOL_DIR": str(home / "tools"), "UV_TOOL_BIN_DIR": str(home / "bin")}
-        run("uv", "tool", "install", "--python", version, source, env=os.environ | places, cwd=home)
+        self.for_uv = os.environ | places
+        run("uv", "tool", "install", "--python", version, source, env=self.for_uv, cwd=home)
         assert run(self.python, "--version").startswith(f"Python {version}.")
 
     def __call__(self, *words):
@@ -76,7 +78,7 @@ def test_the_fleet_extra_runs_a_batch_and_the_example(wheel, version, tmp_path):
 
 
 def test_without_the_extra_a_batch_says_what_to_install(deskhand):
-    with pytest.raises(AssertionError, match=r"pip install '\.\[fleet\]'"):
+    with pytest.raises(AssertionError, match=r"uv tool install --python 3\.13 '\.\[fleet\]'"):
         deskhand("batch", "note", "rows.csv")
 
 
@@ -120,3 +122,19 @@ def test_a_strict_type_check_passes_correct_code_and_finds_each_mistake(deskhand
     mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", deskhand.python]
     version = run(deskhand.python, "--version").split()[1].rpartition(".")[0]
     run(*mypy, "--python-version", version, "mine.py", cwd=deskhand.home)
+
+
+def test_an_installed_checkout_is_updated_as_the_hint_says(tmp_path):
+    origin, checkout = tmp_path / "origin", tmp_path / "checkout"
+    run("git", "clone", ROOT, origin)
+    run("git", "clone", origin, checkout)
+    deskhand = Installed(tmp_path, "3.11", checkout)
+    (origin / "src/deskhand/novelty.py").write_text("print('new')")
+    run("git", "add", ".", cwd=origin)
+    run("git", "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-m", "Add it", cwd=origin)
+    with pytest.raises(AssertionError) as refusal:
+        deskhand("call", "check_for_update", "--profile", "cua", "--tools", "all")
+    for command in re.search(r"run there: (.*?)\"", str(refusal.value))[1].split("; "):
+        run(*command.split(), env=deskhand.for_uv, cwd=checkout)
+    assert run(deskhand.python, "-m", "deskhand.novelty", cwd=tmp_path) == "new\n"
+    shutil.rmtree(tmp_path / "tools")

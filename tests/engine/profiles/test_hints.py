@@ -11,8 +11,9 @@ from deskhand.profiles import trope
 from deskhand.profiles.choice import vocabulary_of
 from deskhand.profiles.hints import reworded
 from tests.engine.apps import Form, open_editor
-from tests.engine.profiles.results import index_of, place
+from tests.engine.profiles.results import index_of, marker, place
 from tests.lab.agent import parsed
+from tests.lab.desktop import until
 from tests.lab.hints import follow
 from tests.perception.test_detectors import picture, red_finder
 
@@ -354,3 +355,53 @@ def test_a_model_is_loaded_once_the_person_has_written_the_entry_in_the_hint(con
     hint = refusal(connect(profile="winpilot"), "detector_models", "detect_objects", **call)["hint"]
     agent = connect(profile="winpilot", detector_models=re.search(r"(\w+=)PATH", hint)[1] + str(model))
     assert "stop sign" in str(agent("detect_objects", **call)["objects"])
+
+
+def test_the_work_of_a_tool_that_cua_s_profile_lacks_is_done_as_its_hint_says(connect, fake, form, cover):
+    agent, at = connect(profile="cua", tools="all"), place(form)
+    refusal(agent, 'get_window_state with capture_mode="vision"', "screenshot")
+    x, y = marker(agent.picture("get_window_state", **at, capture_mode="vision"))
+    agent("click", **at, x=x, y=y)
+    assert form.hit_marker()
+
+    refusal(agent, "run_steps, with wait_for and expect", "run_script")
+    locked = {"role": "button", "name": "Locked"}
+    unlock = {"click": {"role": "button", "name": "Unlock"}, "expect": APPLY}
+    agent("run_steps", **at, **steps(unlock, {"wait_for": locked | {"enabled": True}}, {"click": locked}))
+    assert form.take("clicked") == ["Unlock", "Locked"]
+
+    refusal(agent, "drag for each stroke", "parallel_mouse_drag")
+    for across in (100, 200):
+        agent("drag", **at, from_x=across, from_y=300, to_x=across, to_y=400)
+    assert form.take("release", "x", "y") == [(100, 120), (200, 120)]
+
+    refusal(agent, 'scope="desktop" or delivery_mode="foreground"', "escalate_session")
+    agent("click", **at, x=x, y=y, delivery_mode="foreground")
+    assert form.hit_marker()
+    agent("press_key", key="a", scope="desktop")
+    assert cover["Text"].text == "a"
+
+    refusal(agent, "Call get_session.", "get_session_state")
+    refusal(agent, "none is needed", "install_ffmpeg")
+    agent("start_recording", output_dir="take", record_video=True)
+    assert agent("get_session")["recording"] == "take"
+    agent("click", **at, **APPLY)
+    agent("stop_recording")
+    agent("replay_trajectory", dir="take")
+    assert form.take("clicked") == ["Apply"] * 2
+
+
+def test_the_cursor_has_the_colour_that_the_person_has_set(connect, fake):
+    refusal(connect(profile="cua"), "cursor_color and cursor_size", "set_agent_cursor_theme")
+    agent = connect(profile="cua", tools="all", cursor="always", cursor_color="#123456", cursor_size=60)
+    agent("move_cursor", x=600, y=500)
+    ((drawn, _),) = until(lambda: list(fake.overlays.values()), "the cursor")
+    assert (0x12, 0x34, 0x56, 255) in {colour for _, colour in drawn.getcolors(10**6)}
+    assert drawn.height >= 60
+
+
+def test_trope_finds_an_element_in_the_window_s_state(connect, form):
+    agent, here = connect(profile="trope"), {"window": form.title}
+    refusal(agent, "get_window_state with query", "find_element")
+    agent("click", **here, element_index=index_of(agent("get_window_state", **here, query="Apply"), "Apply"))
+    assert form.values("clicked") == ["Apply"]

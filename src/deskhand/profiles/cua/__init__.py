@@ -18,7 +18,7 @@ _ABSENT = {
     "run_script": "No script is run here. Call run_steps, with wait_for and expect.",
     "parallel_mouse_drag": "An agent has one pointer. Call drag for each stroke.",
     "browser_download": "Call browser_click on the link; the browser saves the file as it always does.",
-    "set_agent_cursor_theme": "The person chooses the cursor's colour and size in Deskhand's settings.",
+    "set_agent_cursor_theme": "The person chooses it with the settings cursor_color and cursor_size.",
     "escalate_session": 'Pass scope="desktop" or delivery_mode="foreground" with the action.',
     "get_session_state": "Call get_session.",
     "install_extension": "parse_visual_regions needs none.",

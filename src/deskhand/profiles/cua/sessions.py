@@ -123,5 +123,5 @@ def check_for_update() -> Job:
     raise DeskhandError(
         Code.UNSUPPORTED_ACTION,
         f"This is Deskhand {__version__}. It asks no server for a newer one, and never updates itself.",
-        "The person updates it as they installed it, such as with: uv tool upgrade deskhand",
+        "The person updates it. If installed from its folder, run there: git pull; uv tool upgrade deskhand",
     )
