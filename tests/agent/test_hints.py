@@ -181,3 +181,11 @@ def test_a_model_s_settings_are_corrected_as_the_hints_say(tools, app, endpoint,
         refused(advice(), "uv tool install --python 3.13 '.[openai]'")
     endpoint.play(GREET)
     assert advice()["next"]["tool"] == "click"
+
+
+def test_a_model_s_refusal_has_what_the_person_is_to_be_told_and_is_not_asked_again(tools, app, endpoint):
+    run = tools(**endpoint.settings("openai"))
+    endpoint.play(GREET._replace(refusal="That is not my greeting."), GREET, finish(HELLO))
+    error = refused(run("run_task", task="Greet", window=app.window), "Tell the person")
+    assert "That is not my greeting." in error["message"]
+    assert (len(endpoint.requests), app.clicks()) == (1, [])

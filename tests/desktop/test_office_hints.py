@@ -3,6 +3,10 @@
 import re
 from functools import partial
 
+import pytest
+
+from deskhand import DeskhandError, Desktop
+from deskhand.backends.linux.atspi.content import calc_sheets
 from tests.lab.agent import parsed
 from tests.lab.desktop import eventually
 from tests.lab.documents import (
@@ -222,3 +226,17 @@ def test_covered_text_is_typed_over_and_the_other_slides_are_read_as_the_warning
         act("element_action", action="menu", value="View > Slide Pane")
         act("element_action", action="menu", value=re.search(r"Open it with (.+?)\.", act("read"))[1])
         assert act("read").startswith("--- Page 1 ---\nPlan\nRisks\n--- Page 2 ---\nNext")
+
+
+def test_a_sheet_is_read_once_its_tab_is_clicked_where_no_tab_is_marked(lab, monkeypatch):
+    tabs = calc_sheets._tabs
+    monkeypatch.setattr(calc_sheets, "_tabs", lambda *where: (*tabs(*where)[:2], None))
+    sheets = workbook(*(table(name, [[f"{name} 1"]]) for name in ("North", "South")))
+    with libreoffice(lab, {"unmarked.fods": sheets}) as (book,), Desktop(env=lab.env) as desktop:
+        window = desktop.window(book)
+        window.locator('source=tree >> text="North 1"').wait(timeout_ms=60_000)
+        with pytest.raises(DeskhandError, match="Click the tab of the sheet to read"):
+            window.read(range="South!A1")
+        window.locator('role=tab[name="South"]').click()
+        window.locator('source=tree >> text="South 1"').wait(timeout_ms=60_000)
+        assert window.read(range="South!A1").text == "South 1"

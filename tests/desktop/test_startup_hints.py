@@ -13,6 +13,7 @@ from deskhand.backends.x11 import discovery
 from deskhand.backends.x11.private import authority
 from deskhand.model.actions import LaunchApp
 from tests.lab.desktop import until
+from tests.lab.fixtures import App
 
 BUS = "DBUS_SESSION_BUS_ADDRESS"
 
@@ -170,3 +171,14 @@ def test_a_window_whose_process_is_unknown_is_closed_instead(lab):
         finally:
             for each in started:
                 lab.stop(each)
+
+
+def test_input_that_comes_after_a_desktop_s_end_is_sent_by_a_new_one(lab):
+    with App(lab, "tk") as app:
+        with Desktop(env=lab.env) as desktop:
+            hands = desktop.session.platform.input  # as a call on another thread holds it
+        with refused("has been closed", "Open a new one"):
+            hands.ask("statistics")
+        with Desktop(env=lab.env) as desktop:
+            desktop.window(app.window).press("x")
+        app.expect("keydown", "x")

@@ -1,5 +1,6 @@
 """Refusals about recipes, memory, traces and their files. Each is provoked, and its hint is followed."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 from deskhand.backends.fake.desktop import App
 from deskhand.cli.main import main
 from deskhand.model.geometry import Rect
+from deskhand.storage import file_store
 from tests.engine.apps import APPLY, NAME, SECRET, Form
 from tests.lab.agent import parsed
 from tests.lab.hints import follow
@@ -297,3 +299,34 @@ def test_a_trace_is_kept_and_exported_as_the_hints_say(agent, form, home, monkey
     command = refusal(agent, "too long", "history", name="say hi", format="python")["hint"].split("`")[1]
     done = CliRunner().invoke(main, shlex.split(command)[1:], env={"DESKHAND_HOME": str(home)})
     assert Path(done.output.strip()).read_text() == script
+
+
+def test_a_lookup_shows_what_is_left_after_a_playbook_was_removed_under_a_call(
+    agent, form, home, monkeypatch
+):
+    for name in ("apply", "confirm"):
+        agent("remember", name=name, app="form", steps=[CLICK])
+    assert agent("run_recipe", name="apply", window=form.window)["ok"]
+    form.journal.clear()
+    (doomed,), read = (home / "playbooks").glob("*apply*"), file_store.read_table
+
+    def removed_first(path):
+        if path == doomed:
+            path.unlink(missing_ok=True)
+        return read(path)
+
+    monkeypatch.setattr(file_store, "read_table", removed_first)
+    error = refusal(agent, "has been removed. Call lookup.", "run_recipe", name="apply", window=form.window)
+    assert (error["input_sent"], form.events()) == (False, [])
+    (left,) = agent("lookup", window=form.window)["playbooks"]
+    agent("run_recipe", name=left["name"], window=form.window)
+    assert (left["name"], form.values("clicked")) == ("confirm", ["Apply"])
+
+
+def test_a_playbook_s_step_is_corrected_as_the_hint_of_its_tool_says(agent, form):
+    wrong = {"tool": "click", "arguments": {"tagret": APPLY}}
+    error = refusal(agent, "steps[1]: Unknown argument", "remember", name="go", steps=[CLICK, wrong])
+    assert re.search(r"Use one of: .*\btarget\b", error["hint"])
+    agent("remember", name="go", steps=[CLICK, CLICK])
+    agent("run_recipe", name="go", window=form.window)
+    assert form.values("clicked") == ["Apply"] * 2

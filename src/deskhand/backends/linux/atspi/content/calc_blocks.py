@@ -31,7 +31,8 @@ _FOCUS_S = 0.5
 
 
 def _not_ready(why: str) -> DeskhandError:
-    return DeskhandError(Code.TARGET_NOT_READY, f"The cells were not copied: {why}.", "Try again.")
+    """It has no hint: the read goes on cell by cell, and keeps only the message, as a note."""
+    return DeskhandError(Code.TARGET_NOT_READY, f"The cells were not copied: {why}.", "")
 
 
 def _size(text: str) -> int:
