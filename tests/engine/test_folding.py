@@ -50,6 +50,21 @@ def test_a_line_each_can_be_asked_for_and_is_what_a_profile_indexes(agent, conne
     assert set(NAMES) <= {each.get("label") for each in state["elements"]}
 
 
+@pytest.mark.parametrize(("parent", "role"), [("table", "cell"), ("tree", "treeitem")])
+def test_cells_side_by_side_share_a_line_and_a_single_column_stays_one_run(parent, role, agent, fake):
+    def grid(x, rows):
+        made = Widget(parent, "", Rect(x, 0, 300, 200))
+        for y, row in enumerate(rows):
+            made.add(*(Widget(role, name, Rect(x + 90 * n, 20 * y, 90, 20)) for n, name in enumerate(row)))
+        return made
+
+    rows = [["Rent", "532", "paid"], ["Fuel", "94"], ["Bonus", "5", "due"]]
+    App(fake, "bank").open("Bills", Rect(0, 30, 640, 200), grid(0, rows), grid(320, ["a", "b", "c", "d"]))
+    lines = agent.raw("snapshot", window="Bills").content[0].text.splitlines()
+    runs = [re.findall(r'"(\w+)"', line) for line in lines if line.startswith(f"    - {role}")]
+    assert runs == [*rows, ["a", "b", "c", "d"]]
+
+
 def test_what_is_said_twice_is_said_once():
     whole = """\
 - window "Costs" [ref=e1]

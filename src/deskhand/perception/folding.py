@@ -1,7 +1,7 @@
 """Shortens an outline for a model: like neighbours share a line, and what is said twice is said once."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -16,6 +16,8 @@ _STATES_AND_VALUE = re.compile(rf"(?: \[[a-z]+\])*(?:: {_QUOTED})?")
 _BESIDE = re.compile(rf" \[[a-z-]+=({_QUOTED})\]")
 _OFFSCREEN = re.compile(rf"^((?: \[[a-z_-]+(?:=(?:{_QUOTED}|\d+))?\])*?) \[offscreen\]")
 _SHEET_ROW = re.compile(r'"[A-Z]{1,3}(\d+)"')
+GRID_ROLES = ("cell", "treeitem")
+"""GTK and Qt list these for a table or a tree with columns, with no element for each row."""
 _FIELDS = ("textbox", "combobox", "spinbutton", "slider", "listbox")
 _PLURALS = {"checkbox": "checkboxes"} | {
     role: f"{role}s"
@@ -33,6 +35,9 @@ _PLURALS = {"checkbox": "checkboxes"} | {
     )
 }
 
+TopOf = Callable[[str], int | None]
+"""The upper edge of the cell with that ref, if it has a place."""
+
 
 @dataclass(slots=True)
 class _Node:
@@ -43,6 +48,8 @@ class _Node:
     role: str = ""
     name: str = ""
     ref: str = ""
+    row: str = ""
+    """The same for the cells of one row."""
     children: list["_Node"] = field(default_factory=list)
 
     def walk(self) -> Iterator["_Node"]:
@@ -89,14 +96,27 @@ def _kind(node: _Node) -> tuple[str, ...] | None:
     short = node.name and len(node.name + node.rest) <= _LONGEST and not node.children
     if not (short and node.role in _PLURALS and _STATES_AND_VALUE.fullmatch(node.rest)):
         return None
-    in_sheet = node.role == "cell" and _SHEET_ROW.fullmatch(node.name)
-    return node.sign, node.role, *(in_sheet.groups() if in_sheet else ())
+    return node.sign, node.role, node.row
 
 
-def _lines(nodes: list[_Node], indent: str) -> Iterator[str]:
-    for kind, group in groupby(_without_labels([*map(_unwrapped, nodes)]), _kind):
+def _mark_rows(nodes: list[_Node], top_of: TopOf) -> None:
+    """A sheet's cells have their row in their names. Other cells are in a row if they are side by side."""
+    tops = {}
+    for node in nodes:
+        if node.role == "cell" and (address := _SHEET_ROW.fullmatch(node.name)):
+            node.row = address[1]
+        elif node.role in GRID_ROLES and (top := top_of(node.ref)) is not None:
+            tops[node.ref] = top
+    if len({*tops.values()}) < len(tops):
+        for node in nodes:
+            node.row = f"at {tops[node.ref]}" if node.ref in tops else node.row
+
+
+def _lines(nodes: list[_Node], indent: str, top_of: TopOf) -> Iterator[str]:
+    _mark_rows(nodes := _without_labels([*map(_unwrapped, nodes)]), top_of)
+    for kind, group in groupby(nodes, _kind):
         run = list(group)
-        if kind and len(run) >= (2 if kind[2:] else _LEAST):
+        if kind and len(run) >= (2 if run[0].row else _LEAST):
             members = ", ".join(f"{each.name} {each.ref}{each.rest}" for each in run)
             yield f"{indent}{kind[0]} {_PLURALS[kind[1]]}: {members}"
             continue
@@ -106,13 +126,13 @@ def _lines(nodes: list[_Node], indent: str) -> Iterator[str]:
             if all(_OFFSCREEN.match(each.rest) for each in node.walk()):
                 for each in [*node.walk()][1:]:
                     each.rest = _OFFSCREEN.sub(r"\1", each.rest)
-            yield from _lines(node.children, f"{indent}  ")
+            yield from _lines(node.children, f"{indent}  ", top_of)
 
 
-def folded(outline: str) -> str:
+def folded(outline: str, top_of: TopOf = lambda _: None) -> str:
     """The outline, with runs as `- buttons: "New" e5, "Undo" e6 [disabled]`. No control is lost.
 
     It leaves out a label that its field repeats, a group that only wraps one element, and `[offscreen]`
     within what is wholly offscreen.
     """
-    return "\n".join(_lines(_parsed(outline), ""))
+    return "\n".join(_lines(_parsed(outline), "", top_of))

@@ -9,7 +9,6 @@ from deskhand.model.reading import ImageFormat, Overlay
 from deskhand.model.reads import Read
 from deskhand.model.selectors import Source, parse_selector
 from deskhand.model.waits import Until, Wait
-from deskhand.perception.folding import folded
 from deskhand.tools.app_notes import introduction
 from deskhand.tools.arguments import Arguments, Target, Window, about
 from deskhand.tools.tool import Context, Job, Result, Tool, running
@@ -65,7 +64,7 @@ def take_snapshot(arguments: Snapshot, context: Context, fold: bool = True) -> R
         context.desktop.window_list()  # raises with the reason if the person's desktop cannot be read
     snapshot = context.desktop.session.queries.snapshot(**arguments.given(window=arguments.window))
     fold = fold and not (arguments.query or arguments.max_elements)
-    outline = folded(snapshot.text) if fold else snapshot.text
+    outline = context.desktop.session.queries.folded(snapshot.text) if fold else snapshot.text
     text = "\n".join([outline, *introduction(context.desktop, arguments.window)])
     return Result(text, (snapshot.picture,) if snapshot.picture else ())
 

@@ -19,7 +19,6 @@ from deskhand.logs import ignoring
 from deskhand.model.errors import DeskhandError
 from deskhand.model.receipts import Receipt
 from deskhand.model.windows import WindowInfo
-from deskhand.perception.folding import folded
 
 if TYPE_CHECKING:
     from deskhand.engine.session import Session
@@ -135,7 +134,7 @@ class Aftermath:
         current = self._screenshots.still_window()
         windows: list[int | None] = [each.id for each in reversed(self._around.tops())]
         texts = [
-            folded(self._queries.snapshot(each, source=None, changes_only=True).text)
+            self._queries.folded(self._queries.snapshot(each, source=None, changes_only=True).text)
             for each in windows or [current]
         ]
         return "\n".join([each for each in texts if each != NO_CHANGES] or [NO_CHANGES])

@@ -19,7 +19,6 @@ from deskhand.model.errors import DeskhandError
 from deskhand.model.trees import TREELESS, Tree
 from deskhand.model.windows import WindowInfo
 from deskhand.perception.differences import differences
-from deskhand.perception.folding import folded
 from deskhand.ports.activity import Announced
 
 # The largest trees that are read again unasked: when a change is likely, and on the off chance.
@@ -135,7 +134,7 @@ class BriefChanges:
             before, now = self._compared(usable, popups)
             after += now
         text = differences(before, after, self._reader.refs.name, brief=True, known=self._read_back)
-        return "\n".join(filter(None, [folded(text), note * (not popups)]))
+        return "\n".join(filter(None, [self._reader.trees.folded(text, after), note * (not popups)]))
 
     def _compared(self, windows: list[WindowInfo], popups: list[WindowInfo]) -> tuple[list[Tree], list[Tree]]:
         """The windows' trees before and now. The choices in new popups count as new in any case."""

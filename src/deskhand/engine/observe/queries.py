@@ -45,6 +45,7 @@ class Queries:
         self._reader, self._targets, self._platform = reader, targets, reader.platform
         self._snapshots = Snapshots(reader, targets)
         self.mark_baseline = self._snapshots.mark_baseline
+        self.folded = reader.trees.folded
         self._captures_lock = threading.Lock()
         self._captures: OrderedDict[int | None, Image] = OrderedDict()
 

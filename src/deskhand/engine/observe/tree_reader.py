@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from deskhand.engine.observe import floating
 from deskhand.engine.observe.pixel_keys import PixelKey
@@ -15,6 +16,7 @@ from deskhand.model.errors import Code, DeskhandError, brief
 from deskhand.model.selectors import Source
 from deskhand.model.trees import TREELESS, Identity, Tree
 from deskhand.model.windows import WindowInfo
+from deskhand.perception import folding
 from deskhand.perception.automation_ids import with_ids
 from deskhand.perception.pruning import prune
 from deskhand.ports.platform import Depth
@@ -216,3 +218,17 @@ class TreeReader:
     def ref(self, tree: Tree, element: Element) -> str:
         """The element's ref, assigned on first use."""
         return self._refs.name(tree.identity(element))
+
+    def folded(self, outline: str, trees: Sequence[Tree] = ()) -> str:
+        """An outline of these trees, or else of the latest, folded with a line for each row of cells."""
+
+        @cache
+        def tops() -> dict[Identity, int]:
+            return {
+                tree.identity(each): each.bounds.y
+                for tree in trees or self.latest.values()
+                for each in tree.root.walk()
+                if each.role in folding.GRID_ROLES and each.bounds
+            }
+
+        return folding.folded(outline, lambda ref: tops().get(self._refs.identity(ref)))

@@ -66,6 +66,8 @@ def _has_text(node: Node) -> bool:
         return False
     if node.role in _FIELDS or node.key.cell or (node.role == "combobox" and node.has(State.EDITABLE)):
         return True
+    if node.role == "treeitem":  # the selected row's empty cells are there to be filled in
+        return node.has(State.SELECTED) and not (node.name or node.children)
     return node.role in _PROSE and not node.children and (not node.name or node.has(State.EDITABLE))
 
 
