@@ -7,6 +7,7 @@ from tests.lab.desktop import eventually, until
 from tests.lab.fixtures import READY
 from tests.lab.refusals import refused
 
+PAYEE, MEMO = 'role=textbox[name="Payee"]', 'role=textbox[name="Memo"]'
 BROWSERS = ["chromium", "firefox"]
 DRAG_AND_DROP = """<title>TITLE</title>
 <button draggable="true" ondragstart="event.dataTransfer.setData('text', 'parcel')">Parcel</button>
@@ -63,6 +64,49 @@ def test_a_menu_that_ignores_the_wheel_is_refused_and_then_followed_by_keys(offi
         agent("click", window=app.window, target="text=Sizes")
         agent("press_keys", window=app.window, keys=["home", *["down"] * 40, "enter"])
         eventually(lambda: [each["value"] for each in app.events("menu")], ["Size 40"])
+
+
+@pytest.mark.parametrize("kind", ["gtk3-suggesting", "qt-suggesting"])
+def test_a_list_of_suggestions_takes_only_the_clicks_that_are_meant_for_it(kind, office, agent):
+    with office.covered(kind) as app:
+        here, add = {"window": app.window}, 'role=button[name="Add"]'
+
+        def suggest():
+            agent("type_text", **here, target=PAYEE, text="Corner", replace=True, method="keys")
+            agent("wait", window=app.window, target="text=Corner Garage")
+
+        suggest()
+        agent("click", **here, target=add)
+        app.expect("added", ["Corner", ""])
+        suggest()
+        agent("type_text", **here, target=MEMO, text="bread")
+        agent("click", **here, target=add)
+        app.expect("added", ["Corner", "bread"])
+        suggest()
+        agent("click", **here, target="text=Corner Garage")
+        agent("click", **here, target=add)
+        app.expect("added", ["Corner Garage", "bread"])
+
+
+def test_a_field_under_suggestions_that_stay_open_is_refused_until_escape(office, agent):
+    with office.covered("qt-suggesting", "stubborn") as app:
+        agent("type_text", window=app.window, target=PAYEE, text="Corner")
+        agent("wait", window=app.window, target="text=Corner Garage")
+        memo = {"window": app.window, "target": MEMO, "text": "bread"}
+        refused(agent, "stays open", "Escape", "type_text", **memo)
+        agent("press_keys", window=app.window, keys="escape")
+        agent("type_text", **memo, submit=True)
+        app.expect("added", ["Corner", "bread"])
+
+
+def test_text_that_waits_in_a_cells_editor_is_told_of(office, agent):
+    with office.covered("gtk3-lists", "editable") as app:
+        agent("click", window=app.window, target="text=Fruit")
+        empty_cell = agent.one(app.window, "role=treeitem >> nth=1")["ref"]
+        receipt = agent("type_text", target=empty_cell, text="Nuts")
+        assert ("Enter commits" in receipt["warnings"][0], app.events("edited")) == (True, [])
+        agent("press_keys", window=app.window, keys="enter")
+        app.expect("edited", "Nuts")
 
 
 def test_a_context_menu_is_followed_and_a_menu_is_opened_and_closed(agent, form, person):

@@ -29,6 +29,8 @@ SCRIPTS = {
     "qt-lists": ("lists.py", "qt"),
     "gtk3-menus": ("long_menus.py", "gtk"),
     "qt-menus": ("long_menus.py", "qt"),
+    "gtk3-suggesting": ("suggesting.py", "gtk"),
+    "qt-suggesting": ("suggesting.py", "qt"),
     **{f"{kit}-floaters": ("floaters.py", kit) for kit in ("gtk3", "gtk4", "qt5", "qt6")},
     "qt-dates": ("dates.py", "qt", "5"),
     "qt6-dates": ("dates.py", "qt", "6"),

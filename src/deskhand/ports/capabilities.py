@@ -63,6 +63,8 @@ class Quirks:
     """Toolkits whose long menus have scroll arrows that are not in the tree, and follow the wheel."""
     menu_drop_downs: tuple[str, ...] = ()
     """Toolkits whose drop-downs are such menus, and may open with arrows even when every option fits."""
+    modal_suggestions: tuple[str, ...] = ()
+    """Toolkits whose list of suggestions under a field swallows the next press."""
     bmp_keys: tuple[str, ...] = ()
     """Toolkits whose key events cannot carry a character beyond the Basic Multilingual Plane."""
     select_all: Mapping[str, Chord] = field(default_factory=dict)

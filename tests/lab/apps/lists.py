@@ -14,6 +14,9 @@ def gtk():
     def view(store):
         made = Gtk.TreeView(model=store)
         made.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+        if "editable" in OPTIONS:
+            made.append_column(Gtk.TreeViewColumn("Note", cells := Gtk.CellRendererText(editable=True)))
+            cells.connect("edited", lambda _, __, text: note("edited", text))
         made.connect("cursor-changed", lambda _: note("chosen", store[made.get_cursor()[0]][0]))
         made.connect("row-expanded", lambda *_: note("expanded", True))
         made.connect("row-collapsed", lambda *_: note("expanded", False))

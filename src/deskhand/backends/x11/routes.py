@@ -66,6 +66,7 @@ _QUIRKS = Quirks(
     inner_menus=("java",),
     scrolling_menus=("gtk3", "qt", "libreoffice"),
     menu_drop_downs=("gtk3",),
+    modal_suggestions=("gtk3", "qt"),
     bmp_keys=("java",),
     select_all={"tk": ("Control_L", "slash")},  # its Ctrl+A means Home
 )

@@ -9,6 +9,7 @@ from deskhand.concurrency import clock
 from deskhand.engine.actions.context import READ_BACK_S, ActionContext
 from deskhand.engine.actions.delivery import Delivery, Sender
 from deskhand.engine.actions.long_menus import clear_of_arrows
+from deskhand.engine.actions.suggestions import close_suggestions
 from deskhand.engine.locate.phrases import Hit
 from deskhand.engine.locate.targets import aim_point
 from deskhand.model import limits
@@ -47,6 +48,7 @@ def aim(delivery: Delivery, target: Target) -> Point | None:
             return point
         found = _reread(delivery, target, element)  # the page may have scrolled
         return _visible_point(delivery, Target(window, aim_point(found), found))
+    close_suggestions(delivery, target)
     return _visible_point(delivery, clear_of_arrows(delivery, _after_layout(delivery, target)))
 
 

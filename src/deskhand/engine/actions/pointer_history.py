@@ -29,6 +29,8 @@ class PointerHistory:
     acted_at: float = 0.0
     typed_in: set[int] = field(default_factory=set)
     """The windows that have had keys since their last click or Tab, so that an edit may still be open."""
+    filled_in: set[int] = field(default_factory=set)
+    """The windows that have had text, by any route, since their last click."""
 
     def acted(self, window: WindowInfo | None) -> None:
         """Record that the window's app has just received an action."""
@@ -63,7 +65,7 @@ class PointerHistory:
         return at if not window or window.bounds.contains(at) else None
 
     def follow(self, window: WindowInfo, timeline: Timeline) -> None:
-        """Update the position and `typed_in` from a timeline that was played."""
+        """Update the position, `typed_in` and `filled_in` from a timeline that was played."""
         at = self.pointer(window) or window.bounds.centre
         for event in timeline.events:
             if isinstance(event, MoveEvent | NudgeEvent):
@@ -73,3 +75,5 @@ class PointerHistory:
             elif isinstance(event, KeyEvent | ButtonEvent) and event.down:
                 edits = isinstance(event, KeyEvent) and event.key != "Tab"
                 (self.typed_in.add if edits else self.typed_in.discard)(window.id)
+                if isinstance(event, ButtonEvent):
+                    self.filled_in.discard(window.id)

@@ -76,6 +76,12 @@ class Receiver:
         return self.window is not None and self.window.app.lower() in self._quirks.spreadsheets
 
     @property
+    def in_hidden_editor(self) -> bool:
+        """Whether the target is a list's cell whose editor is open, and is missing from the tree."""
+        named, explicit = self._target.element, self.toolkit in self._quirks.explicit_cell_editors
+        return bool(named and named.role in _CELLS and explicit and self.auto and not self.focused)
+
+    @property
     def auto_and_instant(self) -> bool:
         """Whether the caller has left both the method and the pace to us."""
         return self.auto and self._context.action.pace == "instant"

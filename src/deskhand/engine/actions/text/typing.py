@@ -484,6 +484,10 @@ class _Typing:
         else:
             self._check_input_method()
             outcome = self._enter_in_text_box() if self._text_box else pixels.around(self._enter_in_steps)
+        if receiver.window:
+            self._context.history.filled_in.add(receiver.window.id)
+        if receiver.in_hidden_editor and not (self._action.submit or SEPARATOR.search(receiver.text)):
+            self._delivery.warn("The text is in the cell's editor, which no outline shows. Enter commits it.")
         return self._submit(outcome) if self._action.submit and not self._submitted else outcome
 
 
