@@ -165,6 +165,9 @@ class QueryRunner(Protocol):
     ) -> Snapshot:
         """An outline of a window's elements."""
 
+    def folded(self, outline: str) -> str:
+        """The outline of the last snapshot, shortened for a model."""
+
     def read(self, request: Read, call: Call | None = None) -> Content:
         """A window's main content, or an element's, as plain text."""
 

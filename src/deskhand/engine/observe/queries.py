@@ -45,7 +45,6 @@ class Queries:
         self._reader, self._targets, self._platform = reader, targets, reader.platform
         self._snapshots = Snapshots(reader, targets)
         self.mark_baseline = self._snapshots.mark_baseline
-        self.folded = reader.trees.folded
         self._captures_lock = threading.Lock()
         self._captures: OrderedDict[int | None, Image] = OrderedDict()
 
@@ -89,6 +88,10 @@ class Queries:
             text, image = f"{error.message} The screenshot follows. {error.hint}", True
         picture = self.screenshot(named.id if named else None) if image else None
         return Snapshot("\n".join([text, *(f"[{note}]" for note in notes)]).strip(), picture)
+
+    def folded(self, outline: str) -> str:
+        """The outline of the last snapshot, shortened for a model."""
+        return self._reader.trees.folded(outline)
 
     def search_in_place(self, selector: Selector, result: SearchResult) -> None:
         """As `ContentReader.search_in_place`."""
