@@ -8,6 +8,7 @@ from deskhand.backends.linux.atspi.calc_errors import EMPTY_OR_ERROR, with_formu
 from deskhand.backends.linux.atspi.connections import AppConnection
 from deskhand.backends.linux.atspi.marshal import Request
 from deskhand.backends.linux.atspi.nodes import Node, clean_name, unpadded
+from deskhand.backends.linux.atspi.tooltips import without_markup
 from deskhand.backends.linux.atspi.vocabulary import Role, State, attribute, method
 from deskhand.model.elements import CONTROLS, RANGES, cut_text_note
 
@@ -102,6 +103,7 @@ def _fill_names(connection: AppConnection, nodes: list[Node]) -> None:
         nodes, _description, lambda node: method(node.path, "Accessible", "GetRelationSet")
     ):
         node.name = (description or "").strip()
+        node.name = without_markup(node.name) if connection.quirks.html_tooltips else node.name
         labelled += [
             (node, labels[0][1]) for kind, labels in relations or () if kind == spi.LABELLED_BY and labels
         ]

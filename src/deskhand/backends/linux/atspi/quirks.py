@@ -25,6 +25,8 @@ class Quirks:
     """A drop-down is named after what is chosen in it."""
     unlisted_menus: bool = False
     """A context menu is not in the tree."""
+    html_tooltips: bool = False
+    """A control's description is its tooltip, with any markup."""
     relays_keys: bool = False
     """While a client listens to its events, its keys go through the bus, where others can overtake them."""
     cells_under_headers: bool = False
@@ -55,6 +57,7 @@ _QUIRKS = {
         utf16_offsets=True,
         choice_as_name=True,
         unlisted_menus=True,
+        html_tooltips=True,
         relays_keys=True,
         cells_under_headers=True,
     ),
