@@ -102,7 +102,10 @@ class Generic:
 
     def picture(self, surface: Surface) -> tuple["Image", Rect]:
         """Refused: where the window is on the screen is not known."""
-        raise self._lacks("A picture of one native window")
+        raise unsupported(
+            "A picture of one native window is not possible on this compositor.",
+            "Take a screenshot with no window, which shows the whole desktop.",
+        )
 
     @cached_property
     def _screen(self) -> Callable[[Rect], "Image"]:
