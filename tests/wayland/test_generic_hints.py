@@ -1,8 +1,10 @@
 """Refusals on a compositor that has no adapter are provoked, and their hints are followed."""
 
 from contextlib import closing
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from deskhand import DeskhandError, Desktop
 from deskhand.backends.wayland.compositors import sway_ipc
@@ -22,7 +24,7 @@ def test_a_native_window_is_seen_on_the_desktop_and_closed_by_the_person(monkeyp
         window = desktop.window(app.title, 30_000)
         with pytest.raises(DeskhandError, match="whole desktop"):
             window.screenshot()
-        until(lambda: box_of(desktop.screenshot().image.convert("RGB"), GREEN), "the app's pad")
+        until(lambda: box_of(Image.open(BytesIO(desktop.screenshot().data)).convert("RGB"), GREEN), "its pad")
         with pytest.raises(DeskhandError, match="Ask the person to do this step"):
             window.close()
         lab.swaymsg(f'[title="{app.title}"]', "kill")

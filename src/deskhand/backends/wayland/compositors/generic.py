@@ -102,6 +102,8 @@ class Generic:
 
     def picture(self, surface: Surface) -> tuple["Image", Rect]:
         """Refused: where the window is on the screen is not known."""
+        if self._is_gnome:
+            raise needs_setup("A picture of one native window", "gnome")
         raise unsupported(
             "A picture of one native window is not possible on this compositor.",
             "Take a screenshot with no window, which shows the whole desktop.",
