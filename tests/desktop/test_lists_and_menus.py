@@ -88,6 +88,16 @@ def test_a_list_of_suggestions_takes_only_the_clicks_that_are_meant_for_it(kind,
         app.expect("added", ["Corner Garage", "bread"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "box"), [("gtk3-suggesting", "text=Town"), ("qt-suggesting", "role=combobox")]
+)
+def test_a_drop_down_that_keys_have_opened_stays_open_for_its_option(kind, box, office, agent):
+    with office.covered(kind) as app:
+        agent("press_keys", window=app.window, target=box, keys="alt+down")
+        agent("click", window=app.window, target='role=option[name="Leeds"]')
+        app.expect("town", "Leeds")
+
+
 def test_a_field_under_suggestions_that_stay_open_is_refused_until_escape(office, agent):
     with office.covered("qt-suggesting", "stubborn") as app:
         agent("type_text", window=app.window, target=PAYEE, text="Corner")

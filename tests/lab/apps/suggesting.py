@@ -3,6 +3,7 @@
 from journal import OPTIONS, TITLE, note
 
 PAYEES = ["Corner Bakery", "Corner Garage", "Corner Pharmacy"]
+TOWNS = ["Bath", "Leeds", "York"]
 
 
 def gtk():
@@ -19,6 +20,11 @@ def gtk():
     for name, field in (("Payee", payee), ("Memo", memo)):
         field.get_accessible().set_name(name)
         dialog.get_content_area().add(field)
+    dialog.get_content_area().add(town := Gtk.ComboBoxText.new_with_entry())
+    town.get_child().get_accessible().set_name("Town")
+    for name in TOWNS:
+        town.append_text(name)
+    town.connect("changed", lambda _: note("town", town.get_active_text()))
     dialog.get_content_area().add(Gtk.Label(height_request=200))
     dialog.add_button("Add", Gtk.ResponseType.OK)
     dialog.connect("response", lambda *_: note("added", [payee.get_text(), memo.get_text()]))
@@ -42,7 +48,10 @@ def qt():
     payee.completer().popup().installEventFilter(Stubborn(app))
     add = QtWidgets.QPushButton("Add", clicked=lambda: note("added", [payee.text(), memo.text()]))
     layout = QtWidgets.QVBoxLayout(dialog)
-    for widget in (payee, memo, QtWidgets.QLabel(minimumHeight=200), add):
+    town = QtWidgets.QComboBox(editable=True)
+    town.addItems(TOWNS)
+    town.activated.connect(lambda _: note("town", town.currentText()))
+    for widget in (payee, memo, town, QtWidgets.QLabel(minimumHeight=200), add):
         layout.addWidget(widget)
     dialog.show()
     QtCore.QTimer.singleShot(0, lambda: note("ready"))

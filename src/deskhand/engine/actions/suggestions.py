@@ -40,8 +40,11 @@ def close_suggestions(delivery: Delivery, target: Target) -> None:
     fields = [each for each in own if any(_hangs_from(popup, each) for popup in shown)]
     # The list's far end may touch another field.
     field = max(fields, key=lambda each: "focused" in each.states, default=None)
-    inside = {each.key for each in field.walk()} if field else set()
-    if not (field and (box := field.visible)) or element.key not in {each.key for each in own} - inside:
+    if not (field and (box := field.visible)) or any(popup.contains(box.centre) for popup in shown):
+        return
+    # An editable drop-down is a field within a box, and its options belong to the box.
+    boxes = [each for each in fields if any(part is field for part in each.walk())]
+    if element.key not in {each.key for each in own} - {part.key for each in boxes for part in each.walk()}:
         return
 
     def click(builder: TimelineBuilder) -> None:
