@@ -98,6 +98,16 @@ def test_a_drop_down_that_keys_have_opened_stays_open_for_its_option(kind, box, 
         app.expect("town", "Leeds")
 
 
+def test_a_suggestion_is_clicked_by_its_pixels_in_an_app_that_has_no_tree(office, agent):
+    no_tree = {"DBUS_SESSION_BUS_ADDRESS": "unix:path=/nonexistent"}
+    with office.covered("qt-suggesting", env=no_tree) as app:
+        refused(agent, "no accessibility tree", "screenshot", "snapshot", window=app.window, source="tree")
+        agent("type_text", window=app.window, text="Corner")
+        agent("click", window=app.window, target="ocr=Corner Garage")
+        agent("click", window=app.window, target="ocr=Add")
+        app.expect("added", ["Corner Garage", ""])
+
+
 def test_a_field_under_suggestions_that_stay_open_is_refused_until_escape(office, agent):
     with office.covered("qt-suggesting", "stubborn") as app:
         agent("type_text", window=app.window, target=PAYEE, text="Corner")

@@ -43,7 +43,10 @@ def scrolling_menu(context: ActionContext, window: WindowInfo, item: Element) ->
         for each in tree.attached
         if each.kind == "popup" and each.bounds.x <= bounds.centre.x < each.bounds.right
     ]
-    families = (each.children for each in tree.root.walk()) if popups else ()
+    if not popups:
+        return None
+    scopes = [each for each in tree.root.walk() if each.role == "combobox"] if is_option else [tree.root]
+    families = (each.children for scope in scopes for each in scope.walk())
     siblings = next((family for family in families if any(each.key == item.key for each in family)), ())
     rows = {each.key: each.bounds for each in siblings if each.bounds}
 
@@ -54,7 +57,7 @@ def scrolling_menu(context: ActionContext, window: WindowInfo, item: Element) ->
         return None
     first, last = min(rows, key=lambda key: rows[key].y), max(rows, key=lambda key: rows[key].y)
     overflows = rows[last].bottom - rows[first].y > menu.height
-    return Menu(menu, (first, last)) if overflows or (is_option and not item.list_area) else None
+    return Menu(menu, (first, last)) if overflows or is_option else None
 
 
 def _turn(menu: Rect, notches: int, builder: TimelineBuilder) -> None:

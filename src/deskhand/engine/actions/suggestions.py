@@ -25,7 +25,7 @@ def _hangs_from(popup: Rect, field: Element) -> bool:
 def close_suggestions(delivery: Delivery, target: Target) -> None:
     """Click the field that the list hangs from. Escape would also reach GTK's dialog, and cancel it."""
     context, window, element = delivery.context, target.window, target.element
-    if not (window and element) or element.role in MENU_ITEMS:
+    if not (window and element) or element.role in MENU_ITEMS or "pixels" in element.states:
         return
     typed = window.id in context.history.typed_in | context.history.filled_in
     if not typed or context.router.situation(window).toolkit not in context.reader.quirks.modal_suggestions:
