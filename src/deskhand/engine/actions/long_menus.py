@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from deskhand.concurrency import clock
 from deskhand.engine.actions.context import ActionContext
 from deskhand.engine.actions.delivery import Delivery, by_devices
 from deskhand.input.timeline_builder import TimelineBuilder
@@ -20,6 +21,7 @@ from deskhand.model.targets import Target
 from deskhand.model.windows import WindowInfo
 
 _MAX_SCROLLS = 6
+_OPENING_S = 0.52
 
 
 class Menu(NamedTuple):
@@ -71,6 +73,9 @@ def clear_of_arrows(delivery: Delivery, target: Target) -> Target:
     context, window, item = delivery.context, target.window, target.element
     if not (window and item and (row := item.bounds) and (menu := scrolling_menu(context, window, item))):
         return target
+    if item.role != "option":
+        # An arrow may have taken the release that opened the menu. GTK then ignores the next for 0.5 s.
+        context.call.sleep(max(0, context.history.clicked_when + _OPENING_S - clock.monotonic()))
     # An arrow is less tall than an item.
     top, bottom = menu.bounds.y + row.height, menu.bounds.bottom - row.height
     if top <= row.centre.y <= bottom:

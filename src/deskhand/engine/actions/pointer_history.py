@@ -10,6 +10,7 @@ from deskhand.ports.platform import Windows
 
 # Toolkits treat two clicks within 400 ms (Chromium: 500) and a few pixels as a double click.
 # GTK treats three within twice that time as a triple click.
+_SUGGESTING_S = 2.0
 _DOUBLE_CLICK_S, _DOUBLE_CLICK_PIXELS = 0.55, 8
 # A toolkit moves its controls at its next frame, which a slow app may take far longer to reach.
 _FRAME_S, _SLOW_FRAME_S = 0.02, 0.25
@@ -24,6 +25,7 @@ class PointerHistory:
     window: tuple[int, int] | None = None
     """The id and pid of the pointer's window. X11 reuses the window ids of an app that has exited."""
     offset: Point = field(default_factory=lambda: Point(0, 0))
+    clicked_when: float = float("-inf")
     acted_in: int | None = None
     """The process that got the last action."""
     acted_at: float = 0.0
@@ -41,9 +43,13 @@ class PointerHistory:
         since = clock.monotonic() - self.acted_at
         return max(0.0, _FRAME_S - since) if window.pid == self.acted_in and since < _SLOW_FRAME_S else None
 
+    def just_filled(self, window: WindowInfo) -> bool:
+        """Whether the window got text so lately that its suggestions may still be coming in."""
+        return window.id in self.filled_in and clock.monotonic() - self.acted_at < _SUGGESTING_S
+
     def clicked(self, at: Point | None, count: int) -> None:
         """Record a click. With `at` None, it was at the position of the last one."""
-        self.clicked_at = at or self.clicked_at
+        self.clicked_at, self.clicked_when = at or self.clicked_at, clock.monotonic()
         self.multi_click_until = clock.monotonic() + _DOUBLE_CLICK_S * (2 if count == 2 else 1)
 
     def double_click_s(self, at: Point) -> float:
