@@ -160,3 +160,23 @@ def test_a_selector_follows_an_element_that_is_drawn_anew_and_a_ref_does_not(age
     redraws.append(1)
     with pytest.raises(DeskhandError, match=r"gone|went away"):
         session.execute(actions.ElementAction(target=ref, action="focus"))
+
+
+def test_a_suggestion_is_clicked_only_once_its_list_has_stopped_being_drawn_anew(form, desktop):
+    window = desktop().window(form.window)
+    form.main.root.add(box := Widget("listbox", "Cities", Rect(400, 0, 100, 24)))
+    drawn, pressed = [], []
+
+    def draw():
+        for old in [*box.children]:
+            old.remove()
+        box.add(option := Button("Parma", Rect(400, 0, 100, 24)))
+        option.role, option.action = "option", lambda: pressed.append(len(drawn))
+        drawn.append(option)
+        if len(drawn) < 6:
+            form.after(0.1, draw)
+
+    window.locator(NAME).type("Par")
+    draw()
+    window.locator('role=option[name="Parma"]').click()
+    assert pressed == [6]

@@ -32,6 +32,7 @@ from deskhand.ports.routes import Mechanism, Route
 
 _MAX_SCROLL_ATTEMPTS = 10
 _TWO_FRAMES_S = 0.04
+_STEADY_S = 0.15
 _LONG_TEXTS = frozenset({"paragraph", "textbox", "terminal"})
 
 
@@ -109,7 +110,9 @@ def _after_layout(delivery: Delivery, target: Target) -> Target:
     window, element = target.window, target.element
     if not (window and element and target.point) or delivery.sent or "pixels" in element.states:
         return target
-    if (remaining_s := context.history.layout_s(window)) is None:
+    # A list of suggestions that is drawn anew between the press and the release loses the click.
+    suggested = element.role == "option" and context.history.just_filled(window)
+    if (remaining_s := _STEADY_S if suggested else context.history.layout_s(window)) is None:
         return target
     context.call.sleep(remaining_s)
     context.settle(window)
