@@ -10,10 +10,10 @@ from deskhand.ports.platform import Windows
 
 # Toolkits treat two clicks within 400 ms (Chromium: 500) and a few pixels as a double click.
 # GTK treats three within twice that time as a triple click.
-_SUGGESTING_S = 2.0
 _DOUBLE_CLICK_S, _DOUBLE_CLICK_PIXELS = 0.55, 8
 # A toolkit moves its controls at its next frame, which a slow app may take far longer to reach.
 _FRAME_S, _SLOW_FRAME_S = 0.02, 0.25
+_SUGGESTING_S = 2.0
 
 
 @dataclass
